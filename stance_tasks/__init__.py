@@ -1,0 +1,1 @@
+"""Where the public stands on a question, day by day."""
