@@ -1,0 +1,1 @@
+"""Cleaning, tokens, topic matching, languages and lexicons."""

@@ -1,0 +1,104 @@
+"""Finds keywords and seeds in tokenized posts."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import accumulate
+
+import numpy as np
+import pandas as pd
+import regex
+
+from stance_tasks.study import Topic
+from stance_tasks.text.tokenizer import cut, is_tag, split_tag
+from stance_tasks.text.tokens import Tokens
+
+# A name this long is no accident inside a hashtag, even where the English word splitter cuts through it.
+_LONG_NAME = 6
+_ACCENT = regex.compile(r"[\u0300-\u036f]")
+
+
+def fold(token: str) -> str:
+    """The form in which tokens are compared: no case, no accents."""
+    if token.isascii():
+        return token.lower()
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", token.casefold())))
+
+
+def _words_of(term: str) -> list[str]:
+    return [fold(token) for piece in term.split() for token in cut(piece)]
+
+
+def _is_part_of(name: str, tag: str) -> bool:
+    """Whether `name` is one or more whole words of a hashtag or handle."""
+    words = [fold(word) for word in split_tag(tag)]
+    letters, cuts = "".join(words), {0, *accumulate(map(len, words))}
+    if any(letters.startswith(name, start) and start + len(name) in cuts for start in cuts):
+        return True
+    return len(name) >= _LONG_NAME and name in letters and not any(name in word for word in words)
+
+
+class TermFinder:
+    """A term is a word, a phrase, a #hashtag or a @handle. Words are also found inside hashtags and handles."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        self._codes: dict[str, list[int]] = defaultdict(list)
+        self._tags: list[tuple[int, str]] = []
+        for code, token in enumerate(tokens.vocabulary):
+            folded = fold(token)
+            self._codes[folded].append(code)
+            if is_tag(token):
+                self._tags.append((code, folded.replace("_", "")))
+
+    def locate(self, terms: Iterable[str]) -> np.ndarray:
+        """For each entry of `tokens.codes`, whether it is part of an occurrence of one of the terms."""
+        found = np.zeros(len(self._tokens.codes), bool)
+        for words in filter(None, map(_words_of, terms)):
+            found[self._find_phrase(words)] = True
+            if not is_tag(words[0]):
+                found |= self._is_one_of(self._tags_holding("".join(words)))
+        return found
+
+    def posts_at(self, found: np.ndarray) -> np.ndarray:
+        """For each post, whether `locate` marked one of its tokens."""
+        return np.bincount(self._tokens.owners[found], minlength=len(self._tokens)) > 0
+
+    def posts_with(self, terms: Iterable[str]) -> np.ndarray:
+        return self.posts_at(self.locate(terms))
+
+    def _is_one_of(self, codes: list[int]) -> np.ndarray:
+        wanted = np.zeros(len(self._tokens.vocabulary), bool)
+        wanted[codes] = True
+        return wanted[self._tokens.codes]
+
+    def _tags_holding(self, name: str) -> list[int]:
+        vocabulary = self._tokens.vocabulary
+        return [code for code, letters in self._tags if name in letters and _is_part_of(name, vocabulary[code])]
+
+    def _find_phrase(self, words: list[str]) -> np.ndarray:
+        tokens = self._tokens
+        starts = np.flatnonzero(self._is_one_of(self._codes.get(words[0], [])))
+        starts = starts[starts + len(words) <= tokens.offsets[tokens.owners[starts] + 1]]
+        for distance, word in enumerate(words[1:], 1):
+            starts = starts[np.isin(tokens.codes[starts + distance], self._codes.get(word, []))]
+        return (starts[:, None] + np.arange(len(words))).ravel()
+
+
+def match_topics(tokens: Tokens, topics: Mapping[str, Topic]) -> pd.DataFrame:
+    """One column per topic: whether each post names it.
+
+    An excluded term that overlaps a keyword ("trump card") cancels that occurrence alone.
+    One that stands apart from the keywords ("diaz") takes the whole post off the topic.
+    """
+    finder = TermFinder(tokens)
+    named = {}
+    for name, topic in topics.items():
+        hits = finder.locate(topic.keywords)
+        kept, vetoed = hits.copy(), np.zeros(len(tokens), bool)
+        for term in topic.exclude:
+            excluded = finder.locate([term])
+            kept &= ~excluded
+            vetoed |= finder.posts_at(excluded) & ~finder.posts_at(excluded & hits)
+        named[name] = finder.posts_at(kept) & ~vetoed
+    return pd.DataFrame(named)

@@ -1,0 +1,78 @@
+"""The tokens of many posts at once. Python code runs once per distinct token; the rest is array work."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+def as_arrow(texts: Sequence[str] | pd.Series | pa.Array) -> pa.Array:
+    """One Arrow array of texts, with missing ones empty."""
+    array = texts if isinstance(texts, pa.Array) else pa.array(texts, pa.large_string())
+    whole = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    return whole.cast(pa.large_string()).fill_null("")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Post i holds the tokens `vocabulary[code] for code in codes[offsets[i]:offsets[i + 1]]`."""
+
+    vocabulary: list[str]
+    codes: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def split(cls, texts: Sequence[str] | pd.Series | pa.Array) -> Self:
+        """Split at white space."""
+        pieces = pc.utf8_split_whitespace(as_arrow(texts))
+        flat = pieces.flatten()
+        filled = pc.binary_length(flat).to_numpy() > 0
+        encoded = flat.filter(filled).dictionary_encode()
+        offsets = np.concatenate([[0], np.cumsum(filled)])[pieces.offsets.to_numpy()]
+        return cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy(), offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The post of each entry of `codes`."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def flat_map(self, replace: Callable[[str], Sequence[str]]) -> Self:
+        """Replace each token by any number of tokens."""
+        replacements = [replace(token) for token in self.vocabulary]
+        encoded = pa.array(list(chain.from_iterable(replacements)), pa.large_string()).dictionary_encode()
+        starts = np.concatenate([[0], np.cumsum(np.fromiter(map(len, replacements), np.int64, len(replacements)))])
+        by_token = pa.LargeListArray.from_arrays(starts, encoded.indices).take(self.codes)
+        offsets = by_token.offsets.to_numpy()[self.offsets]
+        return type(self)(encoded.dictionary.to_pylist(), by_token.flatten().to_numpy(), offsets)
+
+    def take(self, posts: np.ndarray) -> Self:
+        """The posts at these positions."""
+        taken = pa.LargeListArray.from_arrays(self.offsets, self.codes).take(posts)
+        return type(self)(self.vocabulary, taken.flatten().to_numpy(), taken.offsets.to_numpy())
+
+    def total(self, value: Callable[[str], float]) -> np.ndarray:
+        """For each post, the sum of its tokens' values."""
+        values = np.fromiter(map(value, self.vocabulary), np.float64, len(self.vocabulary))
+        return np.bincount(self.owners, values[self.codes], len(self))
+
+    def join(self) -> pd.Series:
+        """Each post's tokens with spaces between them, which `split` reads back."""
+        words = pa.array(self.vocabulary, pa.large_string()).take(self.codes)
+        space = pa.scalar(" ", pa.large_string())
+        return pd.Series(pc.binary_join(pa.LargeListArray.from_arrays(self.offsets, words), space), dtype="str")
+
+    def to_lists(self) -> Iterable[list[str]]:
+        return (post.split() for post in self.join())

@@ -1,0 +1,45 @@
+"""Which tokens a model or a lexicon reads."""
+
+from collections.abc import Callable, Sequence
+
+import regex
+
+from stance_tasks.text.tokenizer import split_tag
+
+NEGATIONS = frozenset(
+    ["cannot", "neither", "never", "no", "nobody", "none", "nor", "not", "nothing", "nowhere", "without"]
+)
+# English function words. The usual lists also drop "against", "well" and the like, which carry opinion.
+STOP_WORDS = frozenset(
+    """a about after again all am an and any are as at be because been before being between both but by can could did
+    do does doing during each for from further had has have having he her here hers herself him himself his how i if
+    in into is it its itself just me my myself of on once or other our ours ourselves own rt same shall she should so
+    some such than that the their theirs them themselves then there these they this those through to until us via was
+    we were what when where which while who whom why will with would you your yours yourself yourselves""".split()  # noqa: SIM905
+)
+_STRETCHED = regex.compile(r"(.)\1{2,}")
+
+
+def is_negation(word: str) -> bool:
+    return word in NEGATIONS or word.endswith("n't")
+
+
+def content_words(token: str) -> Sequence[str]:
+    """The first paper's reading: no hashtags, handles, emoticons, marks or stop words; negations stay."""
+    return (token,) if token[0].isalpha() and token not in STOP_WORDS else ()
+
+
+def hashtag_words(token: str) -> Sequence[str]:
+    return split_tag(token) if token[0] == "#" else ()
+
+
+def all_words(token: str) -> Sequence[str]:
+    """Everything but who was mentioned: hashtags as words, numbers as 0, "sooooo" as "soo"."""
+    if token[0] == "@":
+        return ("@",)
+    if token[0] == "#":
+        return ("#", *("0" if word.isdigit() else word for word in split_tag(token)))
+    return ("0",) if token.isdigit() else (_STRETCHED.sub(r"\1\1", token),)
+
+
+READINGS: dict[str, Callable[[str], Sequence[str]]] = {"content": content_words, "all": all_words}
