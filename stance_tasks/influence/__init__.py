@@ -1,0 +1,1 @@
+"""The graph of accounts and posts, and its ranking."""

@@ -1,0 +1,1 @@
+"""From posts to accounts to public shares."""
