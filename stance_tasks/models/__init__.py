@@ -1,0 +1,1 @@
+"""Word vectors and text classifiers: training, storing and scoring."""
