@@ -1,0 +1,22 @@
+CREATE OR REPLACE VIEW results.period_stance AS
+SELECT study, first_day, last_day, days, topic, favor, against, neutral, accounts, posts, basis, unit,
+    margin, low, high
+FROM published.estimates
+WHERE span = 'period' AND method = 'paper' AND platform = 'all' AND language = 'all';
+
+COMMENT ON VIEW results.period_stance IS 'The headline stance over the whole study, or its last 30 days if it has no end. One row per study and topic.';
+COMMENT ON COLUMN results.period_stance.study IS 'The study''s name.';
+COMMENT ON COLUMN results.period_stance.first_day IS 'The first day that the figure rests on.';
+COMMENT ON COLUMN results.period_stance.last_day IS 'The last day that the figure rests on.';
+COMMENT ON COLUMN results.period_stance.days IS 'How many days the figure rests on. Days not collected, or published under other settings, are left out.';
+COMMENT ON COLUMN results.period_stance.topic IS 'The topic''s name in the study file.';
+COMMENT ON COLUMN results.period_stance.favor IS 'Fraction in favor of the topic (positive, where the basis is tone). NULL: too few accounts.';
+COMMENT ON COLUMN results.period_stance.against IS 'Fraction against the topic (negative, where the basis is tone). NULL: too few accounts.';
+COMMENT ON COLUMN results.period_stance.neutral IS 'Fraction on neither side. NULL: too few accounts.';
+COMMENT ON COLUMN results.period_stance.accounts IS 'Accounts that the figure rests on, each counted once (posts, where the unit is post).';
+COMMENT ON COLUMN results.period_stance.posts IS 'Posts on the topic that the figure rests on.';
+COMMENT ON COLUMN results.period_stance.basis IS 'What the figure rests on: tone, seeds, labels or audit.';
+COMMENT ON COLUMN results.period_stance.unit IS 'What is counted: account, or post where authors are pages or anonymous.';
+COMMENT ON COLUMN results.period_stance.margin IS 'Half the width of the 95% interval of favor, from sampling noise alone. It does not cover bias.';
+COMMENT ON COLUMN results.period_stance.low IS 'Lower 95% bound of favor among the accounts collected. NULL unless the range was audited.';
+COMMENT ON COLUMN results.period_stance.high IS 'Upper 95% bound of favor among the accounts collected. NULL unless the range was audited.';

@@ -1,0 +1,1 @@
+"""Postgres: the connection, the schema and what is kept there."""

@@ -1,0 +1,178 @@
+"""Collected records, in batches: one for each file or API reply."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from psycopg2.extras import Json
+
+from stance_tasks.store.database import Database
+from stance_tasks.study import Study
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`signature` changes whenever the origin may have, `digest` only when it has; `settings` say how it was read."""
+
+    study: str
+    source: str
+    origin: str
+    signature: str
+    digest: str
+    settings: str
+
+
+def register_study(db: Database, study: Study) -> None:
+    db.execute(
+        "INSERT INTO work.studies VALUES (%s, %s) ON CONFLICT (study) DO UPDATE SET definition = excluded.definition"
+        " WHERE studies.definition <> excluded.definition",
+        [study.name, Json(study.model_dump(mode="json", by_alias=True))],
+    )
+
+
+def list_batches(db: Database, study: str, source: str) -> dict[str, Any]:
+    rows = db.rows("SELECT * FROM work.batches WHERE study = %s AND source = %s", [study, source])
+    return {row.origin: row for row in rows}
+
+
+def open_batch(db: Database, batch: Batch) -> int:
+    """Start a batch. Fill and close it in the same transaction."""
+    return db.value(
+        "INSERT INTO work.batches (study, source, origin, signature, digest, settings) VALUES"
+        " (%(study)s, %(source)s, %(origin)s, %(signature)s, %(digest)s, %(settings)s) RETURNING batch",
+        vars(batch),
+    )
+
+
+def carry_over(db: Database, old: int, new: int) -> int:
+    """Keep the records that a file's new version has lost, with the originals they embed. Returns their number."""
+    return db.value(
+        """
+        WITH lost AS (
+            UPDATE work.records AS old SET batch = %(new)s
+            WHERE batch = %(old)s AND NOT context AND NOT EXISTS (
+                SELECT FROM work.records AS new
+                WHERE new.batch = %(new)s AND NOT new.context AND new.platform = old.platform AND new.id = old.id)
+            RETURNING coalesce(repost_of, quote_of) AS embeds
+        ), embedded AS (
+            UPDATE work.records SET batch = %(new)s
+            WHERE batch = %(old)s AND context AND id IN (SELECT embeds FROM lost)
+        )
+        SELECT count(*) FROM lost
+        """,
+        {"old": old, "new": new},
+    )
+
+
+def drop_batch(db: Database, batch: int) -> None:
+    db.delete("work.batches", batch=batch)
+    db.delete("work.records", batch=batch)
+
+
+def close_batch(db: Database, batch: int, read: int, skipped: Counter[str]) -> None:
+    db.execute("UPDATE work.batches SET read = %s, skipped = %s WHERE batch = %s", [read, Json(+skipped), batch])
+    summarize_batch(db, batch)
+
+
+def summarize_batch(db: Database, batch: int) -> None:
+    """Rewrite a batch's rows in `work.quarters`. A day whose records changed becomes stale."""
+    db.delete("work.quarters", batch=batch)
+    db.execute(
+        """
+        INSERT INTO work.quarters
+        SELECT %(batch)s, (SELECT study FROM work.batches WHERE batch = %(batch)s),
+               date_bin('15 minutes', seen_at, 'epoch'), sum(own), sum(bad), sum(hash)
+        FROM (
+            SELECT seen_at, (NOT context)::int AS own, 0 AS bad, hash_record_extended(
+                ROW(time, likes, shares, comments, followers, context, verified, platform, id, author, handle,
+                    language, repost_of, quote_of, reply_to, url, text), 0) AS hash
+            FROM work.records WHERE batch = %(batch)s
+            UNION ALL
+            SELECT seen_at, 0, 1, 0 FROM work.quarantine WHERE batch = %(batch)s
+        ) AS rows
+        GROUP BY 3
+        """,
+        {"batch": batch},
+    )
+
+
+@dataclass(frozen=True)
+class Intake:
+    """What one source holds for one day. `state`, `sampling_rate` and `note` are its own report, if it made one."""
+
+    source: str
+    batches: list[int]
+    records: int
+    quarantined: int
+    checksum: str
+    state: str | None
+    sampling_rate: float | None
+    note: str | None
+
+
+def list_intakes(db: Database, study: Study, days: Iterable[date]) -> dict[date, list[Intake]]:
+    intakes: dict[date, list[Intake]] = {day: [] for day in days}
+    bounds = [study.bounds(day) for day in intakes]
+    rows = db.rows(
+        """
+        SELECT day, source, coalesce(batches, '{}') AS batches, coalesce(records, 0)::bigint AS records,
+               coalesce(quarantined, 0)::bigint AS quarantined, coalesce(checksum, 0)::text AS checksum,
+               state, sampling_rate, note
+        FROM unnest(%(days)s::date[], %(starts)s::timestamptz[], %(ends)s::timestamptz[]) AS days (day, start, finish)
+        CROSS JOIN unnest(%(sources)s::text[]) AS sources (source)
+        CROSS JOIN LATERAL (
+            SELECT array_agg(DISTINCT batch) AS batches, sum(records) AS records, sum(quarantined) AS quarantined,
+                   sum(checksum) AS checksum
+            FROM work.quarters JOIN work.batches USING (batch, study)
+            WHERE study = %(study)s AND batches.source = sources.source AND quarter >= start AND quarter < finish
+        ) AS held
+        LEFT JOIN (SELECT * FROM work.collections WHERE study = %(study)s) AS reports USING (day, source)
+        ORDER BY source
+        """,
+        {
+            "study": study.name,
+            "sources": [source.label for source in study.sources],
+            "days": list(intakes),
+            "starts": [start for start, _ in bounds],
+            "ends": [end for _, end in bounds],
+        },
+    )
+    for day, *intake in rows:
+        intakes[day].append(Intake(*intake))
+    return intakes
+
+
+def report_collection(
+    db: Database, study: str, day: date, source: str, state: str, note: str | None, sampling_rate: float | None = None
+) -> None:
+    db.execute(
+        "INSERT INTO work.collections VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (study, day, source)"
+        " DO UPDATE SET (state, sampling_rate, note) = (excluded.state, excluded.sampling_rate, excluded.note)",
+        [study, day, source, state, sampling_rate, note],
+    )
+
+
+def load_records(db: Database, batches: list[int], start: datetime, end: datetime, schema: pa.Schema) -> pd.DataFrame:
+    return db.read_frame(
+        f"SELECT {', '.join(schema.names)} FROM work.records"
+        " WHERE batch = ANY(%s::bigint[]) AND seen_at >= %s AND seen_at < %s",
+        [batches, start, end],
+        schema,
+    )
+
+
+def count_unaccounted(db: Database, batches: list[int]) -> int:
+    """How far these batches are from: read = stored + quarantined + skipped."""
+    return db.value(
+        """
+        SELECT coalesce(sum(abs(read
+            - (SELECT sum(records + quarantined) FROM work.quarters WHERE batch = batches.batch)
+            - (SELECT coalesce(sum(value::bigint), 0) FROM jsonb_each_text(skipped)))), 0)::bigint
+        FROM work.batches WHERE batch = ANY(%s::bigint[])
+        """,
+        [batches],
+    )

@@ -1,0 +1,29 @@
+"""Finds the database that a command should use, and opens it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from stance_tasks.store.database import Database
+from stance_tasks.store.schema import upgrade_schema
+
+URL_VARIABLE = "STANCE_DATABASE_URL"
+
+
+def configured_url() -> str | None:
+    url = os.environ.get(URL_VARIABLE)
+    return url.replace("+psycopg2://", "://", 1) if url else None
+
+
+def database_url() -> str:
+    """The configured database or else the private one, which is started if need be."""
+    from stance_tasks.store.server import PrivateServer
+
+    return configured_url() or PrivateServer().start("stance")
+
+
+@contextmanager
+def open_database(url: str | None = None) -> Iterator[Database]:
+    with closing(Database(url or database_url())) as db:
+        upgrade_schema(db)
+        yield db
