@@ -1,0 +1,89 @@
+"""The one shape that every source's records take."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+
+TIME = pa.timestamp("us", "UTC")
+RECORD = pa.schema(
+    {
+        "platform": pa.large_string(),
+        "id": pa.large_string(),
+        # An original that a repost or quote embeds is context, seen at that record's time.
+        "context": pa.bool_(),
+        "seen_at": TIME,
+        "time": TIME,
+        "author": pa.large_string(),
+        "handle": pa.large_string(),
+        "text": pa.large_string(),
+        "language": pa.large_string(),
+        "url": pa.large_string(),
+        "repost_of": pa.large_string(),
+        "quote_of": pa.large_string(),
+        "reply_to": pa.large_string(),
+        "likes": pa.int64(),
+        "shares": pa.int64(),
+        "comments": pa.int64(),
+        "followers": pa.int64(),
+        "verified": pa.bool_(),
+    }
+)
+_DTYPES = {pa.large_string(): "str", pa.int64(): "Int64", pa.bool_(): "boolean", TIME: "datetime64[us, UTC]"}
+_EXCERPT = 2000
+
+
+class Rejection(NamedTuple):
+    line: int
+    reason: str
+    record: str
+
+
+@dataclass
+class Chunk:
+    """Part of a batch. `read` = the records that are not context + `rejected` + `skipped`.
+
+    `records` has the columns of `RECORD`, and `line`.
+    """
+
+    records: pd.DataFrame
+    read: int
+    rejected: list[Rejection] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+def make_chunk(fields: pd.DataFrame, read: int, rejected: list[Rejection], skipped: Counter[str]) -> Chunk:
+    """Complete a reader's columns, and reject the records that lack an id or a time, with what they embed."""
+    records = fields.reindex(columns=["line", *RECORD.names]).astype({f.name: _DTYPES[f.type] for f in RECORD})
+    for name in (column.name for column in RECORD if column.type == pa.large_string()):
+        records[name] = records[name].str.replace("\0", "")
+    own = ~records["context"]
+    for column, reason in (("id", "it has no id"), ("seen_at", "its time is missing or unreadable")):
+        bad = records[column].isna()
+        rejected = rejected + [
+            Rejection(row.line, reason, f"id {row.id}: {row.text}") for row in records[bad & own].itertuples()
+        ]
+        records, own = records[~bad], own[~bad]
+    # A repost says nothing of its own: its text is its original's.
+    records.loc[records["repost_of"].notna(), ["text", "quote_of", "reply_to", "likes", "shares", "comments"]] = None
+    clean = [Rejection(line, reason, record[:_EXCERPT].replace("\0", "")) for line, reason, record in sorted(rejected)]
+    return Chunk(records, read, clean, skipped)
+
+
+def drop_duplicates(records: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+    """Keep one record per key, whatever the order they came in.
+
+    An own record beats context. Then the one with an author wins, then the longest text, then the highest counts.
+    """
+    repeated = records.duplicated(key, keep=False)
+    rivals = records[repeated].assign(
+        own=lambda rows: ~rows["context"],
+        signed=lambda rows: rows["author"].notna(),
+        length=lambda rows: rows["text"].str.len(),
+    )
+    merits = ["own", "signed", "length", "shares", "likes", "comments", "followers"]
+    rest = [column for column in records if column not in {*merits, *key}]
+    winners = rivals.sort_values(merits + rest, ascending=False).drop_duplicates(key)
+    return pd.concat([records[~repeated], winners[records.columns]], ignore_index=True)
