@@ -1,0 +1,56 @@
+"""Works out what each day's outputs should be made of, and so which are stale."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from stance_tasks.pipeline.day import Day
+from stance_tasks.pipeline.fingerprints import fingerprint
+from stance_tasks.pipeline.models import pin_model
+from stance_tasks.pipeline.steps import STEPS
+from stance_tasks.store.batches import list_intakes
+from stance_tasks.store.database import Database
+from stance_tasks.study import Study
+
+# Raise it when `publish` would write other rows from the same outputs.
+PUBLISH_VERSION = 1
+
+
+def plan_days(db: Database, study: Study, dates: Sequence[date]) -> list[Day]:
+    models = {language: pin_model(db, name) for language, name in study.model_names.items()}
+    today = study.today()
+    return [
+        Day(db, study, day, intakes=intakes, models=models, is_over=day < today)
+        for day, intakes in list_intakes(db, study, dates).items()
+    ]
+
+
+def fingerprint_steps(day: Day) -> dict[str, str]:
+    """Each step's fingerprint: its version and settings, and those of what it reads, down to the records."""
+    records = [(intake.source, intake.records, intake.quarantined, intake.checksum) for intake in day.intakes]
+    prints: dict[str, str] = {}
+    for step in STEPS:
+        inputs = [prints[needed.name] for needed in step.needs] or records
+        prints[step.name] = fingerprint(step.name, step.version, step.settings(day), inputs)
+    return prints
+
+
+def fingerprint_day(day: Day) -> str:
+    """The fingerprint of everything that is published for a day."""
+    reports = [(intake.state, intake.sampling_rate, intake.note) for intake in day.intakes]
+    return fingerprint(PUBLISH_VERSION, fingerprint_steps(day), reports, day.is_over)
+
+
+def fingerprint_recipe(day: Day) -> str:
+    """What days must share to be added up: the settings of their steps, checks apart."""
+    return fingerprint([(step.version, step.settings(day)) for step in STEPS if not step.name.startswith("check_")])
+
+
+def find_stale(db: Database, study: Study, days: Sequence[Day]) -> list[Day]:
+    """The days that have not been published as they would be now."""
+    published = dict(
+        db.rows(
+            "SELECT day, fingerprint FROM published.coverage WHERE study = %s AND day = ANY(%s) AND state <> 'failed'",
+            [study.name, [day.date for day in days]],
+        )
+    )
+    return [day for day in days if published.get(day.date) != fingerprint_day(day)]

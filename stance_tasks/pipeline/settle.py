@@ -1,0 +1,18 @@
+"""Ends every run: recomputes whatever spans days and is stale."""
+
+from stance_tasks.pipeline.period import settle_period
+from stance_tasks.pipeline.settlement import Settlement
+from stance_tasks.pipeline.trends import check_trends
+from stance_tasks.store.batches import register_study
+from stance_tasks.store.database import Database
+from stance_tasks.study import Study
+
+SETTLERS = (settle_period, check_trends)
+
+
+def settle(db: Database, study: Study) -> None:
+    register_study(db, study)
+    with db.lock("study", study.name):
+        settlement = Settlement(db, study)
+        for settler in SETTLERS:
+            settler(settlement)

@@ -1,0 +1,72 @@
+"""What the results that span days are computed from: the published days, and nothing newer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from stance_tasks.pipeline.day import StoredDay
+from stance_tasks.pipeline.fingerprints import fingerprint
+from stance_tasks.pipeline.planning import fingerprint_recipe, plan_days
+from stance_tasks.store.database import Database
+from stance_tasks.study import Study
+
+OPEN_PERIOD_DAYS = 30
+
+
+@dataclass(kw_only=True)
+class PublishedDay(StoredDay):
+    fingerprint: str
+    records: int
+    state: str
+
+
+def list_published(db: Database, study: Study) -> list[PublishedDay]:
+    """The study's published days that have records and were made under its present settings, in order.
+
+    Hold the study's lock while reading their frames.
+    """
+    [any_day] = plan_days(db, study, [study.start])
+    rows = db.rows(
+        """
+        SELECT day, coverage.fingerprint, posts + reposts AS records, state,
+               jsonb_object_agg(step, output) AS outputs, jsonb_object_agg(step, summary - 'checks') AS summaries
+        FROM published.coverage JOIN work.outputs USING (study, day)
+        WHERE study = %s AND recipe = %s AND day BETWEEN %s AND %s AND posts + reposts > 0 AND published
+        GROUP BY 1, 2, 3, 4 ORDER BY day
+        """,
+        [study.name, fingerprint_recipe(any_day), study.start, study.end or date.max],
+    )
+    return [
+        PublishedDay(
+            db, study, it.day, it.outputs, it.summaries, fingerprint=it.fingerprint, records=it.records, state=it.state
+        )
+        for it in rows
+    ]
+
+
+def select_period(study: Study, days: list[PublishedDay]) -> list[PublishedDay]:
+    """The whole study, or the last 30 days if it has no end."""
+    return [day for day in days if study.end or day.date > days[-1].date - timedelta(OPEN_PERIOD_DAYS)]
+
+
+class Settlement:
+    def __init__(self, db: Database, study: Study) -> None:
+        self.db, self.study = db, study
+        self.days = list_published(db, study)
+        self._settled = dict(db.rows("SELECT result, fingerprint FROM work.settled WHERE study = %s", [study.name]))
+
+    @contextmanager
+    def renewing(self, result: str, days: list[PublishedDay], *settings: object) -> Iterator[bool]:
+        """A transaction in which to rewrite a result. Yields whether it is stale, given the days it is made of."""
+        current = fingerprint([(day.date, day.fingerprint) for day in days], settings)
+        if self._settled.get(result) == current:
+            yield False
+            return
+        with self.db.transaction():
+            yield True
+            self.db.execute(
+                "INSERT INTO work.settled VALUES (%s, %s, %s)"
+                " ON CONFLICT (study, result) DO UPDATE SET fingerprint = excluded.fingerprint",
+                [self.study.name, result, current],
+            )

@@ -1,0 +1,1 @@
+"""The Great Expectations checks between steps."""
