@@ -1,0 +1,3 @@
+from stance_tasks.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The DAG factory, and Airflow on this machine."""

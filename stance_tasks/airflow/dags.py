@@ -1,0 +1,85 @@
+"""The DAG factory."""
+
+import re
+from collections.abc import Callable
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import pendulum
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG, CronDataIntervalTimetable, Param, task
+
+from stance_tasks.airflow import tasks
+from stance_tasks.airflow.naming import dag_id, find_studies
+from stance_tasks.errors import StanceError
+from stance_tasks.pipeline.steps import STEPS
+from stance_tasks.study import Study, load_study
+
+
+def build_dags(folder: str | Path) -> dict[str, DAG]:
+    """A DAG for each study file in a folder. A broken file gets a DAG that shows its error."""
+    dags: dict[str, DAG] = {}
+    for path in find_studies(Path(folder)):
+        try:
+            study = load_study(path)
+            if dag_id(study.name) in dags:
+                raise StanceError(f'{path}: another study in this folder is also called "{study.name}".')
+            dag = build_dag(study)
+        except StanceError as error:
+            dag = _build_error_dag(path, str(error))
+        dags[dag.dag_id] = dag
+    return dags
+
+
+def build_dag(study: Study) -> DAG:
+    def midnight(day: date) -> datetime:
+        return pendulum.instance(study.bounds(day)[0]).in_tz(study.timezone)
+
+    with DAG(
+        dag_id(study.name),
+        description=f"Where the public stands on {', '.join(study.topics)}",
+        # "@daily" would give an empty interval. This one spans the local day, 23 and 25 hours included.
+        schedule=CronDataIntervalTimetable("0 0 * * *", timezone=study.timezone),
+        start_date=midnight(study.start),
+        end_date=midnight(study.end) if study.end else None,
+        catchup=False,
+        params={"day": Param(None, type=["null", "string"], format="date", description="The local day to run")},
+        default_args={"retries": 3, "retry_delay": timedelta(minutes=1)},
+        tags={"stance"},
+    ) as dag:
+        collected = [
+            _add_task(f"collect_{_slug(source.name or source.kind)}", tasks.collect_source, study, source)
+            for source in study.sources
+        ]
+        steps = {step.name: _add_task(step.name, tasks.run_one_step, study, step) for step in STEPS}
+        order = nx.DiGraph((earlier.name, step.name) for step in STEPS for earlier in step.needs + step.after)
+        for earlier, later in nx.transitive_reduction(order).edges:
+            steps[earlier] >> steps[later]
+        published = _add_task("publish", tasks.publish_day, study)
+        collected >> steps[STEPS[0].name]
+        [steps[name] for name in order if not order.out_degree(name)] >> published
+        settled = _add_task("settle", tasks.settle_study, study, trigger_rule="all_done")
+        published >> settled
+        # A run takes the state of its last tasks, and `settle` succeeds after a failure too.
+        [published, settled] >> EmptyOperator(task_id="done")
+    return dag
+
+
+def _build_error_dag(path: Path, message: str) -> DAG:
+    with DAG(f"fix_{_slug(path.stem)}", description=message[:1000], schedule="@once", tags={"stance", "broken"}) as dag:
+        _add_task("read_study_file", tasks.report_broken_study, message)
+    return dag
+
+
+def _add_task(name: str, action: Callable[..., None], *arguments: object, **options: Any) -> Any:
+    # Airflow renders a task's arguments as templates. A closure keeps the study's text out of its reach.
+    def run() -> None:
+        action(*arguments)
+
+    return task(task_id=name, do_xcom_push=False, **options)(run)()
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"\W+", "_", name)

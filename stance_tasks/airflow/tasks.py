@@ -1,0 +1,89 @@
+"""What the DAG's tasks do: find their day and their database, then call the pipeline."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from airflow.sdk import Connection, get_current_context
+from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundException
+from psycopg2.extensions import make_dsn
+
+from stance_tasks.errors import StanceError
+from stance_tasks.pipeline.checking import CheckFailedError
+from stance_tasks.pipeline.collect import collect
+from stance_tasks.pipeline.day import Step
+from stance_tasks.pipeline.running import run_day, run_step
+from stance_tasks.pipeline.settle import settle
+from stance_tasks.store.connecting import URL_VARIABLE, configured_url, open_database
+from stance_tasks.store.database import Database
+from stance_tasks.study import Study
+from stance_tasks.study.sources import Source
+
+CONNECTION = "stance"
+_CONNECTION_EXTRAS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "options")
+
+
+def day_of_run(study: Study, context: Any) -> date:
+    """The `day` parameter, else the local day that the run's interval covers, else the last finished day."""
+    if chosen := context["params"].get("day"):
+        day = date.fromisoformat(chosen)
+    elif start := context.get("data_interval_start"):
+        day = start.astimezone(ZoneInfo(study.timezone)).date()
+    else:
+        day = min(study.today() - timedelta(1), study.end or date.max)
+    try:
+        return study.days(day, day)[0]
+    except StanceError as error:
+        raise AirflowFailException(f"{error} Trigger the DAG with its `day` parameter.") from None
+
+
+def find_database() -> str:
+    """A task never starts the private server: each worker would get a database of its own."""
+    if url := configured_url():
+        return url
+    try:
+        found = Connection.get(CONNECTION)
+    except AirflowNotFoundException:
+        raise AirflowFailException(
+            f"No database is set. Add a Postgres connection called `{CONNECTION}` to Airflow, or set {URL_VARIABLE}."
+        ) from None
+    extras = {name: value for name, value in found.extra_dejson.items() if name in _CONNECTION_EXTRAS}
+    return make_dsn(
+        host=found.host, port=found.port, dbname=found.schema, user=found.login, password=found.password, **extras
+    )
+
+
+@contextmanager
+def _in_task(study: Study) -> Iterator[tuple[Database, date]]:
+    day = day_of_run(study, get_current_context())
+    try:
+        with open_database(find_database()) as db:
+            yield db, day
+    except CheckFailedError as failure:
+        raise AirflowFailException(str(failure)) from None
+
+
+def collect_source(study: Study, source: Source) -> None:
+    with _in_task(study) as (db, day):
+        collect(db, study, source, [day])
+
+
+def run_one_step(study: Study, step: Step) -> None:
+    with _in_task(study) as (db, day):
+        run_step(db, study, day, step)
+
+
+def publish_day(study: Study) -> None:
+    with _in_task(study) as (db, day):
+        run_day(db, study, day)
+
+
+def settle_study(study: Study) -> None:
+    with _in_task(study) as (db, _):
+        settle(db, study)
+
+
+def report_broken_study(message: str) -> None:
+    raise AirflowFailException(message)

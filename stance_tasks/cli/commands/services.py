@@ -1,0 +1,57 @@
+"""`stance up`, `down` and `backfill`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stance_tasks.cli.options import FirstDay, LastDay, StudyFile
+from stance_tasks.cli.output import progress_bar
+from stance_tasks.errors import StanceError
+
+app = typer.Typer()
+PANEL = "Airflow"
+
+
+@app.command(rich_help_panel=PANEL)
+def up(
+    folder: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The folder of study files.")] = Path(),
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port of Airflow's pages, on 127.0.0.1.")] = 8080,
+) -> None:
+    """Start Airflow on this machine, with a DAG for each study file in a folder."""
+    from stance_tasks.airflow.local import LocalAirflow
+
+    airflow = LocalAirflow()
+    with progress_bar() as progress:
+        progress("Starting Airflow", 0, 1)
+        airflow.start(folder.resolve(), port)
+    print(f"Airflow runs at http://127.0.0.1:{port} with the studies in {folder.resolve()}.")
+    print(f"Log in as admin. The password is in {airflow.password_file}.")
+
+
+@app.command(rich_help_panel=PANEL)
+def down() -> None:
+    """Stop Airflow and the private Postgres. Their data stays."""
+    from stance_tasks.airflow.local import LocalAirflow
+    from stance_tasks.store.server import PrivateServer
+
+    stopped = [name for name, service in (("Airflow", LocalAirflow()), ("Postgres", PrivateServer())) if service.stop()]
+    print(f"Stopped {' and '.join(stopped)}." if stopped else "Nothing was running.")
+
+
+@app.command(rich_help_panel=PANEL)
+def backfill(study_file: StudyFile, first: FirstDay = None, last: LastDay = None) -> None:
+    """Run local days through Airflow, side by side."""
+    from stance_tasks.airflow.backfill import run_backfill
+    from stance_tasks.study import load_study
+
+    study = load_study(study_file)
+    days = [day for day in study.days(first, last) if day < study.today()]
+    if not days:
+        raise StanceError("Airflow backfills only days that are over. `stance run` takes today too.")
+    with progress_bar() as progress:
+        failed = run_backfill(study, days, progress)
+    print(f"Ran {len(days) - len(failed)} of {len(days)} days through Airflow.")
+    if failed:
+        sys.exit(f"Error: {', '.join(map(str, failed))} failed. `stance status {study_file}` says why.")

@@ -1,0 +1,48 @@
+"""Prints where a study stands."""
+
+from typing import Any
+
+from stance_tasks.cli.output import percent, print_table
+from stance_tasks.store.database import Database
+from stance_tasks.study import Study
+
+
+def print_days(days: list[dict[str, Any]]) -> None:
+    columns = ["day", "state", "posts", "reposts", "accounts"]
+    print_table([*columns, "remarks"], ([*(day[column] for column in columns), _remark(day)] for day in days), "Days")
+
+
+def _remark(day: dict[str, Any]) -> str:
+    warnings = day["failed_checks"] and day["state"] != "failed" and "warnings: " + ", ".join(day["failed_checks"])
+    return "; ".join(filter(None, [day["stale"] and "stale: run it again", day["note"], warnings]))
+
+
+def print_accounting(records: dict[str, Any]) -> None:
+    parts = [f"{records[name]:,} {name}" for name in ("kept", "duplicate", "quarantined")]
+    parts += [f"{count:,} skipped ({reason})" for reason, count in records["skipped"].items()] or ["0 skipped"]
+    parts += [f"{records['waiting']:,} on days not yet published"] if records["waiting"] else []
+    print(f"\n{records['read']:,} records read = {' + '.join(parts)}")
+    if examples := records["first_quarantined"]:
+        print_table(
+            ["file", "line", "reason"],
+            (list(it.values()) for it in examples),
+            "Quarantined (all are in work.quarantine)",
+        )
+
+
+def print_headline(db: Database, study: Study) -> None:
+    view, figures = (
+        ("period_contest", ["share", "undecided"])
+        if study.is_contest
+        else ("period_stance", ["favor", "against", "neutral"])
+    )
+    rows = db.rows(f"SELECT * FROM results.{view} WHERE study = %s ORDER BY {figures[0]} DESC, topic", [study.name])
+    if not rows:
+        return
+    first = rows[0]
+    tone = {"favor": "positive", "against": "negative"} if first.basis == "tone" else {}
+    print_table(
+        ["topic", *(tone.get(name, name) for name in figures), "margin", f"{first.unit}s"],
+        ([row.topic, *(percent(getattr(row, name)) for name in [*figures, "margin"]), row.accounts] for row in rows),
+        f"{first.first_day} to {first.last_day}, by {first.basis}, among the {first.unit}s collected",
+    )
