@@ -21,6 +21,7 @@ class Topic(Section):
     favor: Terms = ()
     against: Terms = ()
     opposes_keywords: bool = False
+    classifier: str | None = None
 
 
 class Study(Section):
