@@ -7,8 +7,10 @@ from functools import cache, cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 
 from stance_tasks.models.archive import pack, unpack
+from stance_tasks.text.tokenizer import tokenize
 from stance_tasks.text.tokens import Tokens
 from stance_tasks.text.words import READINGS
 
@@ -58,6 +60,9 @@ class LstmModel:
         words = tokens.flat_map(READINGS[self.architecture.reading])
         numbers = np.array([self._numbers.get(word, UNKNOWN) for word in words.vocabulary], np.int32)
         return Encoded(numbers[words.codes], words.offsets[:-1], words.lengths.clip(max=self.architecture.max_length))
+
+    def classify(self, texts: pd.Series) -> np.ndarray:
+        return self.predict(self.encode(tokenize(texts)))
 
     def predict(self, posts: "Encoded") -> np.ndarray:
         """A row of probabilities per post, in the order of `labels`. A post without words is read as one unknown."""
