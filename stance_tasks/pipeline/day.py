@@ -38,6 +38,7 @@ class Day(StoredDay):
 
     intakes: list[Intake]
     models: dict[str, ModelReference]
+    classifiers: dict[str, ModelReference]
     is_over: bool
 
     @property

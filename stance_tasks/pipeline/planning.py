@@ -5,7 +5,7 @@ from datetime import date
 
 from stance_tasks.pipeline.day import Day
 from stance_tasks.pipeline.fingerprints import fingerprint
-from stance_tasks.pipeline.models import pin_model
+from stance_tasks.pipeline.models import pin_models
 from stance_tasks.pipeline.steps import STEPS
 from stance_tasks.store.batches import list_intakes
 from stance_tasks.store.database import Database
@@ -16,10 +16,11 @@ PUBLISH_VERSION = 1
 
 
 def plan_days(db: Database, study: Study, dates: Sequence[date]) -> list[Day]:
-    models = {language: pin_model(db, name) for language, name in study.model_names.items()}
+    models = pin_models(db, study, study.model_names)
+    classifiers = pin_models(db, study, {name: topic.classifier for name, topic in study.topics.items()})
     today = study.today()
     return [
-        Day(db, study, day, intakes=intakes, models=models, is_over=day < today)
+        Day(db, study, day, intakes=intakes, models=models, classifiers=classifiers, is_over=day < today)
         for day, intakes in list_intakes(db, study, dates).items()
     ]
 

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, PositiveInt, StringConstraints, model_validator
 
 from stance_tasks.errors import StanceError
+from stance_tasks.study.gender import Gender
 from stance_tasks.study.influence import Weights, WeightsOrPreset
 from stance_tasks.study.section import Language, OneOrMany, Section, Terms, Zone
 from stance_tasks.study.sources import Source
@@ -34,6 +35,7 @@ class Study(Section):
     topics: Annotated[dict[str, Topic], Field(min_length=1)]
     sources: Annotated[tuple[Source, ...], Field(min_length=1)]
     models: dict[Language, str] = {}  # noqa: RUF012
+    gender: Gender | None = None
     subjectivity: Literal["lexicon", "model"] | None = None
     influence: WeightsOrPreset = Weights()
     min_accounts: PositiveInt = 30

@@ -4,6 +4,7 @@ from stance_tasks.pipeline.steps.aggregate import AGGREGATE, CHECK_AGGREGATED
 from stance_tasks.pipeline.steps.assemble import ASSEMBLE
 from stance_tasks.pipeline.steps.check_collected import CHECK_COLLECTED
 from stance_tasks.pipeline.steps.check_scored import CHECK_SCORED
+from stance_tasks.pipeline.steps.classify import CLASSIFY
 from stance_tasks.pipeline.steps.rank import RANK
 from stance_tasks.pipeline.steps.text import FILTER_SUBJECTIVE, FIND_TOPICS, PREPROCESS, SCORE
 
@@ -15,6 +16,7 @@ STEPS = (
     FILTER_SUBJECTIVE,
     SCORE,
     CHECK_SCORED,
+    CLASSIFY,
     RANK,
     AGGREGATE,
     CHECK_AGGREGATED,
