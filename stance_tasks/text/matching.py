@@ -10,6 +10,7 @@ import pandas as pd
 import regex
 
 from stance_tasks.study import Topic
+from stance_tasks.text.chinese import simplify
 from stance_tasks.text.tokenizer import cut, is_tag, split_tag
 from stance_tasks.text.tokens import Tokens
 
@@ -19,10 +20,11 @@ _ACCENT = regex.compile(r"[\u0300-\u036f]")
 
 
 def fold(token: str) -> str:
-    """The form in which tokens are compared: no case, no accents."""
+    """The form in which tokens are compared: no case, no accents, Chinese in Simplified."""
     if token.isascii():
         return token.lower()
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", token.casefold())))
+    plain = _ACCENT.sub("", unicodedata.normalize("NFD", token.casefold()))
+    return simplify(unicodedata.normalize("NFC", plain)) or token
 
 
 def _words_of(term: str) -> list[str]:

@@ -68,6 +68,10 @@ class Tokens:
         values = np.fromiter(map(value, self.vocabulary), np.float64, len(self.vocabulary))
         return np.bincount(self.owners, values[self.codes], len(self))
 
+    def mark(self, wanted: Callable[[str], bool]) -> np.ndarray:
+        """For each entry of `codes`, whether its token is wanted."""
+        return np.fromiter(map(wanted, self.vocabulary), bool, len(self.vocabulary))[self.codes]
+
     def join(self) -> pd.Series:
         """Each post's tokens with spaces between them, which `split` reads back."""
         words = pa.array(self.vocabulary, pa.large_string()).take(self.codes)
