@@ -40,8 +40,8 @@ def read_file(path: Path, source: FileSource) -> Iterator[Chunk]:
         return plain.read(path, source)
     for _, line in next(read_lines(path, _SAMPLE_LINES)):
         with suppress(ValueError, RecursionError):
-            fields = set(msgspec.json.decode(line, type=dict[str, msgspec.Raw]))
+            fields = msgspec.json.decode(line, type=dict)
             for json_format in JSON_FORMATS:
                 if json_format.recognizes(fields):
-                    return json_format.read(path, source)
+                    return map(json_format.parse, read_lines(path, 20_000))
     raise StanceError(f"{path} is JSON, but its lines are not Twitter v1.1 tweets.")

@@ -1,5 +1,6 @@
 """The one shape that every source's records take."""
 
+import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -45,13 +46,16 @@ class Rejection(NamedTuple):
 class Chunk:
     """Part of a batch. `read` = the records that are not context + `rejected` + `skipped`.
 
-    `records` has the columns of `RECORD`, and `line`.
+    `records` has the columns of `RECORD`, and `line`. `deleted` holds the platform and id of each post that a notice
+    withdraws or an edit supersedes. `warnings` are sentences about the whole file; chunks may repeat them.
     """
 
     records: pd.DataFrame
     read: int
     rejected: list[Rejection] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
+    deleted: list[tuple[str, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def make_chunk(fields: pd.DataFrame, read: int, rejected: list[Rejection], skipped: Counter[str]) -> Chunk:
@@ -59,6 +63,8 @@ def make_chunk(fields: pd.DataFrame, read: int, rejected: list[Rejection], skipp
     records = fields.reindex(columns=["line", *RECORD.names]).astype({f.name: _DTYPES[f.type] for f in RECORD})
     for name in (column.name for column in RECORD if column.type == pa.large_string()):
         records[name] = records[name].str.replace("\0", "")
+    # An account whose id is unknown goes by its handle.
+    records["author"] = records["author"].fillna(records["handle"].str.lower())
     own = ~records["context"]
     for column, reason in (("id", "it has no id"), ("seen_at", "its time is missing or unreadable")):
         bad = records[column].isna()
@@ -70,6 +76,11 @@ def make_chunk(fields: pd.DataFrame, read: int, rejected: list[Rejection], skipp
     records.loc[records["repost_of"].notna(), ["text", "quote_of", "reply_to", "likes", "shares", "comments"]] = None
     clean = [Rejection(line, reason, record[:_EXCERPT].replace("\0", "")) for line, reason, record in sorted(rejected)]
     return Chunk(records, read, clean, skipped)
+
+
+def make_id(*parts: object) -> str:
+    """An id for a post that has none, which is the same wherever the post turns up."""
+    return "~" + hashlib.blake2b("\n".join(map(str, parts)).encode(), digest_size=10).hexdigest()
 
 
 def drop_duplicates(records: pd.DataFrame, key: list[str]) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pandas as pd
 from stance_tasks.errors import StanceError
 from stance_tasks.sources.records import Chunk, Rejection, make_chunk
 from stance_tasks.sources.tables import Rows, column_key, stream_table
-from stance_tasks.sources.times import find_ambiguous_date, parse_times, settle_date_order
+from stance_tasks.sources.times import find_ambiguous_date, list_date_orders, parse_times
 from stance_tasks.study.sources import Field, FileSource
 
 _REQUIRED = ("id", "author", "time", "text")
@@ -30,7 +30,7 @@ def read(path: Path, source: FileSource) -> Iterator[Chunk]:
 
 
 def _find_date_order(path: Path, required: list[str], column: str, example: str) -> str:
-    orders = set.intersection(*(settle_date_order(rows.cells[column]) for rows in stream_table(path, required)))
+    orders = set[str]().union(*(list_date_orders(rows.cells[column]) for rows in stream_table(path, required)))
     if len(orders) != 1:
         raise StanceError(
             f'{path}: its dates do not settle whether "{example}" starts with the day or the month. '

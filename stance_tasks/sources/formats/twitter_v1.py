@@ -1,31 +1,22 @@
-"""Tweets of Twitter's API v1.1, one JSON object a line."""
+"""Twitter's API v1.1: tweets, the notices of a stream, and search pages."""
 
-from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import msgspec
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from stance_tasks.sources.opening import read_lines
-from stance_tasks.sources.records import RECORD, TIME, Chunk, Rejection, make_chunk
-from stance_tasks.study.sources import FileSource
+from stance_tasks.sources.formats.objects import Count, Documents, Harvest, Post, decode
+from stance_tasks.sources.records import Chunk
 
-_CHUNK_LINES = 20_000
 _NOTICES = {"delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"}
-_COLUMNS = [
-    "line", "context", "seen_at", "time", "id", "author", "handle", "followers", "verified", "text", "language",
-    "repost_of", "quote_of", "reply_to", "likes", "shares", "comments",
-]  # fmt: skip
+# The twin of an `_str` field. JavaScript may have made a float of it.
+_Number = int | float | str | None
 
 
 class _User(msgspec.Struct, gc=False):
-    id_str: str | None = None
+    id_str: str | int | None = None
+    id: _Number = None
     screen_name: str | None = None
-    followers_count: int | None = None
+    followers_count: Count = None
     verified: bool | None = None
 
 
@@ -34,8 +25,9 @@ class _Extended(msgspec.Struct, gc=False):
 
 
 class _Tweet(msgspec.Struct, gc=False):
-    id_str: str
-    created_at: str
+    id_str: str | int | None = None
+    id: _Number = None
+    created_at: str | None = None
     text: str | None = None
     full_text: str | None = None
     extended_tweet: _Extended | None = None
@@ -43,68 +35,78 @@ class _Tweet(msgspec.Struct, gc=False):
     user: _User | None = None
     retweeted_status: "_Tweet | None" = None
     quoted_status: "_Tweet | None" = None
-    quoted_status_id_str: str | None = None
-    in_reply_to_status_id_str: str | None = None
-    favorite_count: int | None = None
-    retweet_count: int | None = None
-    reply_count: int | None = None
+    quoted_status_id_str: str | int | None = None
+    in_reply_to_status_id_str: str | int | None = None
+    in_reply_to_status_id: _Number = None
+    favorite_count: Count = None
+    retweet_count: Count = None
+    reply_count: Count = None
 
 
-_DECODER = msgspec.json.Decoder(_Tweet)
+class _Deletion(msgspec.Struct, gc=False):
+    status: _Tweet | None = None
+
+
+class _Other(msgspec.Struct, gc=False):
+    delete: _Deletion | None = None
+    statuses: list[msgspec.Raw] | None = None
+
+
+_TWEET, _OTHER = msgspec.json.Decoder(_Tweet), msgspec.json.Decoder(_Other)
+_FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _NOBODY = _User()
 
 
-def recognizes(fields: set[str]) -> bool:
-    return {"id_str", "created_at"} <= fields
+def recognizes(document: dict[str, Any]) -> bool:
+    user = document.get("user")
+    if "id_str" in document or (isinstance(user, dict) and "screen_name" in user):
+        return "created_at" in document and ("id_str" in document or "id" in document)
+    return {"statuses", "search_metadata"} <= document.keys() or (len(document) == 1 and document.keys() <= _NOTICES)
 
 
-def read(path: Path, source: FileSource) -> Iterator[Chunk]:
-    for lines in read_lines(path, _CHUNK_LINES):
-        rows, rejected, skipped = [], [], Counter[str]()
-        for number, line in lines:
-            try:
-                tweet = _DECODER.decode(line)
-            except (ValueError, RecursionError) as error:
-                if _is_notice(line):
-                    skipped["stream notice"] += 1
-                else:
-                    rejected.append(Rejection(number, str(error), line.decode(errors="replace")))
-                continue
-            rows.append(_flatten(tweet, number, False, tweet.created_at))
-            if original := tweet.retweeted_status or tweet.quoted_status:
-                rows.append(_flatten(original, number, True, tweet.created_at))
-        yield make_chunk(_to_frame(rows), len(lines), rejected, skipped)
+def parse(documents: Documents) -> Chunk:
+    return Harvest("x").gather(documents, _add_document)
 
 
-def _is_notice(line: bytes) -> bool:
-    try:
-        return not _NOTICES.isdisjoint(msgspec.json.decode(line, type=dict[str, msgspec.Raw]))
-    except (ValueError, RecursionError):
-        return False
+def _add_document(harvest: Harvest, document: bytes) -> None:
+    tweet = decode(_TWEET, document)
+    if tweet.created_at:
+        _add_tweet(harvest, tweet)
+        return
+    other = decode(_OTHER, document)
+    if other.delete and (status := other.delete.status) and (id := _to_id(status.id_str or status.id)):
+        harvest.delete([id])
+    if not _NOTICES.isdisjoint(decode(_FIELDS, document)):
+        harvest.skip("stream notice")
+    else:
+        for each in [tweet] if other.statuses is None else harvest.decode_each(_TWEET, other.statuses):
+            _add_tweet(harvest, each)
 
 
-def _flatten(tweet: _Tweet, line: int, context: bool, seen_at: str) -> tuple[Any, ...]:
-    user = tweet.user or _NOBODY
-    text = (tweet.extended_tweet and tweet.extended_tweet.full_text) or tweet.full_text or tweet.text
-    return (
-        line, context, seen_at, tweet.created_at, tweet.id_str,
-        user.id_str, user.screen_name, user.followers_count, user.verified, text, tweet.lang,
-        tweet.retweeted_status and tweet.retweeted_status.id_str,
-        tweet.quoted_status_id_str or (tweet.quoted_status and tweet.quoted_status.id_str),
-        tweet.in_reply_to_status_id_str, tweet.favorite_count, tweet.retweet_count, tweet.reply_count,
-    )  # fmt: skip
+def _add_tweet(harvest: Harvest, tweet: _Tweet) -> None:
+    original = tweet.retweeted_status or tweet.quoted_status
+    harvest.keep(_describe(tweet), _describe(original) if original else None)
 
 
-def _to_frame(rows: list[tuple[Any, ...]]) -> pd.DataFrame:
-    columns = {}
-    for name, values in zip(_COLUMNS, list(zip(*rows, strict=True)) or [()] * len(_COLUMNS), strict=True):
-        kind = RECORD.field(name).type if name in RECORD.names else pa.int64()
-        if kind == TIME:
-            columns[name] = pc.strptime(
-                pa.array(values, pa.string()), "%a %b %d %H:%M:%S %z %Y", "us", error_is_null=True
-            )
-        else:
-            columns[name] = pa.array(values, kind)
-    frame = pa.table(columns).to_pandas()
-    text = frame["text"].str.replace("&lt;", "<").str.replace("&gt;", ">").str.replace("&amp;", "&")
-    return frame.assign(platform="x", text=text)
+def _describe(tweet: _Tweet) -> Post:
+    user, reposted, quoted = tweet.user or _NOBODY, tweet.retweeted_status, tweet.quoted_status
+    return Post(
+        id=_to_id(tweet.id_str or tweet.id),
+        time=tweet.created_at,
+        author=_to_id(user.id_str or user.id),
+        handle=user.screen_name,
+        followers=user.followers_count,
+        verified=user.verified,
+        text=(tweet.extended_tweet.full_text if tweet.extended_tweet else None) or tweet.full_text or tweet.text,
+        language=tweet.lang,
+        repost_of=_to_id(reposted.id_str or reposted.id) if reposted else None,
+        quote_of=_to_id(quoted.id_str or quoted.id if quoted else tweet.quoted_status_id_str),
+        reply_to=_to_id(tweet.in_reply_to_status_id_str or tweet.in_reply_to_status_id),
+        likes=tweet.favorite_count,
+        shares=tweet.retweet_count,
+        comments=tweet.reply_count,
+    )
+
+
+def _to_id(value: _Number) -> str | None:
+    return value if value is None or isinstance(value, str) else str(value) if isinstance(value, int) else None
