@@ -1,8 +1,9 @@
 """A connection to Postgres that moves frames in and out through COPY."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import pandas as pd
@@ -13,6 +14,7 @@ import pyarrow.csv
 from psycopg2 import sql
 
 from stance_tasks.errors import StanceError
+from stance_tasks.store.failures import explain_failure
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 _COPY_ROWS = 200_000
@@ -23,6 +25,7 @@ class Database:
     """Each statement commits by itself, except inside `transaction`."""
 
     def __init__(self, url: str) -> None:
+        url = re.sub(r"^(postgres(?:ql)?)\+\w+:", r"\1:", url)  # SQLAlchemy's URLs name a driver
         try:
             self.connection = psycopg2.connect(
                 url, connect_timeout=10, application_name="stance", client_encoding="utf8"
@@ -31,7 +34,7 @@ class Database:
             # The driver's message would repeat the address, password included.
             raise StanceError("The database address is not of the form postgresql://user:password@host/name.") from None
         except psycopg2.OperationalError as error:
-            raise StanceError(f"Cannot reach Postgres: {str(error).strip().splitlines()[0]}") from None
+            raise StanceError(explain_failure(error)) from None
         self.url = url
         self.connection.autocommit = True
         self.execute("SET timezone = 'UTC'; SET datestyle = 'ISO'; SET jit = off")
@@ -57,12 +60,17 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing. Inside another transaction it is part of that one."""
-        if self.connection.status != psycopg2.extensions.STATUS_READY:
+        if self.connection.info.transaction_status != psycopg2.extensions.TRANSACTION_STATUS_IDLE:
             yield
             return
-        with self.connection:
-            self.execute("SELECT")  # psycopg2 begins at the first statement, and a nested call must see that it has
+        self.execute("BEGIN")
+        try:
             yield
+        except BaseException:
+            with suppress(psycopg2.Error):
+                self.execute("ROLLBACK")
+            raise
+        self.execute("COMMIT")
 
     @contextmanager
     def lock(self, *key: object, shared: bool = False) -> Iterator[None]:
@@ -72,7 +80,8 @@ class Database:
         try:
             yield
         finally:
-            if not self.connection.closed:
+            # A broken connection has freed its locks, and the error that broke it is the one to report.
+            with suppress(psycopg2.OperationalError, psycopg2.InterfaceError):
                 self.execute(f"SELECT pg_advisory_unlock{kind}(hashtextextended(%s, 0))", [name])
 
     def read_frame(self, query: str, parameters: Parameters, schema: pa.Schema) -> pd.DataFrame:
