@@ -2,7 +2,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: setup demo test lint lock
+.PHONY: setup demo test test-slow lint lock
 
 setup: .venv/.installed
 
@@ -12,6 +12,9 @@ demo: setup
 test: setup
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
+test-slow: setup
+	$(BIN)/pytest -m slow
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -20,7 +23,7 @@ lint: setup
 
 lock: $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock" \
-		--group dev pyproject.toml --output-file requirements.lock
+		--group dev --extra celery pyproject.toml --output-file requirements.lock
 
 $(UV):
 	$(PYTHON) -m venv .tools
@@ -30,3 +33,9 @@ $(UV):
 	$(UV) venv --quiet --allow-existing --python .tools/bin/python .venv
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --requirement requirements.lock --editable .
 	touch $@
+
+# The secrets that docker-compose.yaml needs. Any 32 random bytes in URL-safe base64 are a Fernet key.
+.env:
+	umask 077; $(PYTHON) -c "import secrets; print(*(f'{name}={secrets.token_hex(32)}' for name in \
+		'POSTGRES_PASSWORD REDIS_PASSWORD ADMIN_PASSWORD API_SECRET JWT_SECRET'.split()), \
+		f'FERNET_KEY={secrets.token_urlsafe(32)}=', sep='\n')" > $@

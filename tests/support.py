@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import shutil
+import socket
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -95,3 +96,8 @@ def dump_results(db):
 def one(db, query, parameters=None):
     [row] = db.rows(query, parameters)
     return row
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable
-from datetime import date, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 import pendulum
-from airflow.providers.standard.operators.empty import EmptyOperator
-from airflow.sdk import DAG, CronDataIntervalTimetable, Param, task
+from airflow.sdk import DAG, Asset, CronDataIntervalTimetable, Param, task
 
 from stance_tasks.airflow import tasks
 from stance_tasks.airflow.naming import dag_id, find_studies
@@ -33,17 +32,19 @@ def build_dags(folder: str | Path) -> dict[str, DAG]:
     return dags
 
 
-def build_dag(study: Study) -> DAG:
-    def midnight(day: date) -> datetime:
-        return pendulum.instance(study.bounds(day)[0]).in_tz(study.timezone)
+def published_days(study: str) -> Asset:
+    """The asset to schedule other DAGs on. Each of its events has the published `day` in `extra`."""
+    return Asset(name=f"stance_{study}", uri=f"stance://results/{study}")
 
+
+def build_dag(study: Study) -> DAG:
     with DAG(
         dag_id(study.name),
         description=f"Where the public stands on {', '.join(study.topics)}",
         # "@daily" would give an empty interval. This one spans the local day, 23 and 25 hours included.
         schedule=CronDataIntervalTimetable("0 0 * * *", timezone=study.timezone),
-        start_date=midnight(study.start),
-        end_date=midnight(study.end) if study.end else None,
+        # No end_date: Airflow would run no task in a run triggered after it, and retention must go on.
+        start_date=pendulum.instance(study.bounds(study.start)[0]).in_tz(study.timezone),
         catchup=False,
         params={"day": Param(None, type=["null", "string"], format="date", description="The local day to run")},
         default_args={"retries": 3, "retry_delay": timedelta(minutes=1)},
@@ -62,8 +63,9 @@ def build_dag(study: Study) -> DAG:
         [steps[name] for name in order if not order.out_degree(name)] >> published
         settled = _add_task("settle", tasks.settle_study, study, trigger_rule="all_done")
         published >> settled
-        # A run takes the state of its last tasks, and `settle` succeeds after a failure too.
-        [published, settled] >> EmptyOperator(task_id="done")
+        # A run takes the state of its last task, so that one waits for `publish` too.
+        asset = published_days(study.name)
+        [published, settled] >> _add_task("announce", tasks.announce_day, study, asset, outlets=[asset])
     return dag
 
 

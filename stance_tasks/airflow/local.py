@@ -128,7 +128,7 @@ class LocalAirflow:
     def _launch(self, component: str, environment: dict[str, str]) -> psutil.Popen:
         with (self.folder / f"{component}.log").open("w") as log:
             return psutil.Popen(
-                [sys.executable, "-m", "airflow", component, *_COMPONENTS[component]],
+                [sys.executable, "-m", "stance_tasks.airflow.preloading", component, *_COMPONENTS[component]],
                 env=environment,
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from airflow.sdk import Connection, get_current_context
-from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundException
+from airflow.sdk import Asset, Connection, get_current_context
+from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundException, AirflowSkipException
 from psycopg2.extensions import make_dsn
 
 from stance_tasks.errors import StanceError
@@ -29,10 +29,13 @@ def day_of_run(study: Study, context: Any) -> date:
     """The `day` parameter, else the local day that the run's interval covers, else the last finished day."""
     if chosen := context["params"].get("day"):
         day = date.fromisoformat(chosen)
-    elif start := context.get("data_interval_start"):
-        day = start.astimezone(ZoneInfo(study.timezone)).date()
     else:
-        day = min(study.today() - timedelta(1), study.end or date.max)
+        start = context.get("data_interval_start")
+        day = start.astimezone(ZoneInfo(study.timezone)).date() if start else study.today() - timedelta(1)
+        if study.end and day > study.end:
+            if context["dag_run"].run_type != "manual":
+                raise AirflowSkipException(f"The study ended on {study.end}.")
+            day = study.end
     try:
         return study.days(day, day)[0]
     except StanceError as error:
@@ -81,8 +84,13 @@ def publish_day(study: Study) -> None:
 
 
 def settle_study(study: Study) -> None:
-    with _in_task(study) as (db, _):
+    with open_database(find_database()) as db:
         settle(db, study)
+
+
+def announce_day(study: Study, asset: Asset) -> None:
+    context = get_current_context()
+    context["outlet_events"][asset].extra = {"day": str(day_of_run(study, context))}
 
 
 def report_broken_study(message: str) -> None:

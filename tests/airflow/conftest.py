@@ -1,10 +1,10 @@
-import socket
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 from stance_tasks.airflow.local import LocalAirflow
+from tests.support import free_port
 
 
 @dataclass
@@ -17,8 +17,7 @@ class RunningAirflow:
 @pytest.fixture(scope="session")
 def airflow(tmp_path_factory, new_database):
     """A real Airflow, as `stance up` starts it, with a database of its own. Tests drop study files in `studies`."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        running = RunningAirflow(tmp_path_factory.mktemp("studies"), probe.getsockname()[1], new_database())
+    running = RunningAirflow(tmp_path_factory.mktemp("studies"), free_port(), new_database())
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("STANCE_DATABASE_URL", running.database_url)
         patch.setenv("AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL", "5")

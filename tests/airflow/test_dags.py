@@ -1,4 +1,5 @@
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -27,7 +28,7 @@ def test_the_dag_has_the_pipelines_shape_and_a_broken_study_hides_no_other(tmp_p
     [
         ({"params": {}, "data_interval_start": datetime(2024, 3, 4, 16, tzinfo=UTC)}, 5),
         ({"params": {"day": "2024-03-04"}, "data_interval_start": datetime(2024, 3, 4, 16, tzinfo=UTC)}, 4),
-        ({"params": {"day": None}}, 6),
+        ({"params": {"day": None}, "dag_run": SimpleNamespace(run_type="manual")}, 6),
     ],
 )
 def test_a_run_finds_its_local_day(tmp_path, context, day):
@@ -44,3 +45,18 @@ def test_a_task_takes_airflows_connection_and_never_starts_a_server(monkeypatch)
         find_database()
     monkeypatch.setenv("AIRFLOW_CONN_STANCE", "postgres://me:secret@db.example:5433/votes?sslmode=require")
     assert set(find_database().split()) >= {"host=db.example", "port=5433", "dbname=votes", "sslmode=require"}
+
+
+@pytest.mark.parametrize(("day", "hours"), [(date(2024, 3, 10), 23), (date(2024, 11, 3), 25)])
+def test_the_schedule_reaches_a_changed_clocks_day_once_it_is_over(tmp_path, day, hours):
+    from airflow.serialization.serialized_objects import DagSerialization
+
+    from stance_tasks.airflow.dags import build_dag
+    from stance_tasks.airflow.tasks import day_of_run
+
+    study = load_study(write_study(tmp_path, 'timezone = "America/New_York"', end=None))
+    dag = DagSerialization.deserialize_dag(DagSerialization.serialize_dag(build_dag(study)))
+    start, end = study.bounds(day)
+    _, run = dag.iter_dagrun_infos_between(start - timedelta(1), start)
+    assert (run.run_after, end - start) == (end, timedelta(hours=hours))
+    assert day_of_run(study, {"params": {}, "data_interval_start": run.data_interval.start}) == day

@@ -16,13 +16,20 @@ PANEL = "Airflow"
 
 @app.command(rich_help_panel=PANEL)
 def up(
-    folder: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The folder of study files.")] = Path(),
+    folder: Annotated[
+        Path | None,
+        typer.Argument(
+            exists=True, file_okay=False, help="The study files' folder. By default ./studies, or else this."
+        ),
+    ] = None,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port of Airflow's pages, on 127.0.0.1.")] = 8080,
 ) -> None:
     """Start Airflow on this machine, with a DAG for each study file in a folder."""
     from stance_tasks.airflow.local import LocalAirflow
+    from stance_tasks.airflow.naming import find_studies
 
     airflow = LocalAirflow()
+    folder = folder or (Path("studies") if Path("studies").is_dir() and not find_studies(Path()) else Path())
     with progress_bar() as progress:
         progress("Starting Airflow", 0, 1)
         airflow.start(folder.resolve(), port)
@@ -51,7 +58,7 @@ def backfill(study_file: StudyFile, first: FirstDay = None, last: LastDay = None
     if not days:
         raise StanceError("Airflow backfills only days that are over. `stance run` takes today too.")
     with progress_bar() as progress:
-        failed = run_backfill(study, days, progress)
+        failed = run_backfill(study, study_file, days, progress)
     print(f"Ran {len(days) - len(failed)} of {len(days)} days through Airflow.")
     if failed:
         sys.exit(f"Error: {', '.join(map(str, failed))} failed. `stance status {study_file}` says why.")
