@@ -24,7 +24,7 @@ def find_binaries(major: int | None) -> Path:
     usual = [folder for pattern in _USUAL_PLACES for folder in Path("/").glob(pattern)]
     versions = {_major_version(folder): folder for folder in on_path + usual if _server_can_run(folder)}
     wanted = major or max((version for version in versions if version >= OLDEST_MAJOR), default=DEFAULT_MAJOR)
-    return versions.get(wanted) or install_binaries(wanted, _cache())
+    return versions.get(wanted) or install_package(f"postgresql={wanted}", _cache())
 
 
 def _cache() -> Path:
@@ -44,8 +44,9 @@ def _major_version(folder: Path) -> int:
     return int(number[0]) if number else 0
 
 
-def install_binaries(major: int, cache: Path) -> Path:
-    prefix = cache / f"postgresql-{major}"
+def install_package(package: str, cache: Path) -> Path:
+    """The `bin` folder of a conda-forge package, installed on first use."""
+    prefix = cache / package.replace("=", "-")
     finished = prefix / ".installed"
     if finished.exists():
         return prefix / "bin"
@@ -54,22 +55,20 @@ def install_binaries(major: int, cache: Path) -> Path:
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(cache / "install.lock"):
             if not finished.exists():
-                print(f"Installing PostgreSQL {major} from conda-forge into {prefix}", file=sys.stderr)
-                asyncio.run(_install(major, prefix, cache / "packages"))
+                print(f"Installing {package} from conda-forge into {prefix}", file=sys.stderr)
+                asyncio.run(_install(package, prefix, cache / "packages"))
                 finished.touch()
     except Exception as error:  # rattler's errors share no base class
         raise StanceError(
-            f"Could not install PostgreSQL {major}: {error}. Install it yourself, or set STANCE_DATABASE_URL."
+            f"Could not install {package}: {error}. Install it yourself, or set STANCE_DATABASE_URL."
         ) from None
     finally:
         os.umask(umask)
     return prefix / "bin"
 
 
-async def _install(major: int, prefix: Path, packages: Path) -> None:
+async def _install(package: str, prefix: Path, packages: Path) -> None:
     from rattler import Gateway, VirtualPackage, install, solve
 
-    records = await solve(
-        ["conda-forge"], [f"postgresql {major}.*"], Gateway(packages), virtual_packages=VirtualPackage.detect()
-    )
+    records = await solve(["conda-forge"], [package], Gateway(packages), virtual_packages=VirtualPackage.detect())
     await install(records, prefix, cache_dir=packages, show_progress=False)
