@@ -143,3 +143,28 @@ def test_days_made_under_other_keywords_stay_out_of_the_period(db, tmp_path):
     changed = load_study(write_study(tmp_path, end="2024-03-05", topics=TOPICS.replace("cedar]", "birch]")))
     run_study(db, changed, [date(2024, 3, 5)])
     assert set(db.rows("SELECT topic, days FROM results.period_contest")) == {("maple", 1), ("birch", 1)}
+
+
+def test_two_studies_over_one_archive_at_once_do_not_mix(db, tmp_path, new_database):
+    write_posts(tmp_path / "posts.csv", busy_day() + busy_day("2024-03-05"))
+    studies = [
+        write_study(tmp_path, end="2024-03-05", name="utc"),
+        write_study(
+            tmp_path,
+            'timezone = "Asia/Taipei"',
+            end="2024-03-06",
+            topics=TOPICS.replace("maple", "plan"),
+            name="taipei",
+        ),
+    ]
+    for study_file in studies:
+        run(db, study_file)
+
+    def run_one(study_file):
+        with open_database(url) as connection:
+            run(connection, study_file)
+
+    url = new_database()
+    with ThreadPoolExecutor(4) as pool, open_database(url) as together:
+        list(pool.map(run_one, studies * 2))
+        assert dump_results(together) == dump_results(db)
