@@ -47,11 +47,11 @@ def fingerprint_recipe(day: Day) -> str:
 
 
 def find_stale(db: Database, study: Study, days: Sequence[Day]) -> list[Day]:
-    """The days that have not been published as they would be now."""
-    published = dict(
-        db.rows(
-            "SELECT day, fingerprint FROM published.coverage WHERE study = %s AND day = ANY(%s) AND state <> 'failed'",
-            [study.name, [day.date for day in days]],
-        )
+    """The days that have not been published as they would be now. A sealed day is never stale."""
+    rows = db.rows(
+        "SELECT day, fingerprint, state, sealed FROM published.coverage WHERE study = %s AND day = ANY(%s)",
+        [study.name, [day.date for day in days]],
     )
-    return [day for day in days if published.get(day.date) != fingerprint_day(day)]
+    sealed = {row.day for row in rows if row.sealed}
+    published = {row.day: row.fingerprint for row in rows if row.state != "failed"}
+    return [day for day in days if day.date not in sealed and published.get(day.date) != fingerprint_day(day)]

@@ -59,7 +59,7 @@ def publish_failure(db: Database, study: str, day: date, reason: str) -> None:
     """Mark a day failed. Its last good result stays."""
     db.execute(
         "INSERT INTO published.coverage (study, day, state, note) VALUES (%s, %s, 'failed', %s)"
-        " ON CONFLICT (study, day) DO UPDATE SET state = 'failed', note = excluded.note",
+        " ON CONFLICT (study, day) DO UPDATE SET state = 'failed', note = excluded.note WHERE NOT coverage.sealed",
         [study, day, reason],
     )
 

@@ -19,7 +19,8 @@ from stance_tasks.study import Study
 def run_step(db: Database, study: Study, when: date, step: Step) -> None:
     """Run a step unless its output is current, and before it whatever it depends on that is not."""
     with _working_on(db, study, when) as day:
-        _update(day, step)
+        if find_stale(db, study, [day]):
+            _update(day, step)
 
 
 def run_day(db: Database, study: Study, when: date) -> None:

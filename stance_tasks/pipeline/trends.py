@@ -13,7 +13,11 @@ def check_trends(settlement: Settlement) -> None:
     with settlement.renewing("trends", settlement.days) as stale:
         if stale:
             outcomes = pd.concat(map(_by_day, trend_suite(_measure_days(settlement))))
-            settlement.db.replace("published.checks", outcomes, study=settlement.study.name, step="settle")
+            settlement.db.execute(
+                "DELETE FROM published.checks WHERE study = %s AND step = 'settle' AND day = ANY(%s::date[])",
+                [settlement.study.name, [day.date for day in settlement.days]],
+            )
+            settlement.db.insert("published.checks", outcomes, study=settlement.study.name, step="settle")
 
 
 def _measure_days(settlement: Settlement) -> pd.DataFrame:

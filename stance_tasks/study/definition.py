@@ -40,6 +40,7 @@ class Study(Section):
     influence: WeightsOrPreset = Weights()
     min_accounts: PositiveInt = 30
     warn_only: Terms = ()
+    retention_days: PositiveInt | None = None
     folder: Annotated[Path, Field(exclude=True)] = Path()
 
     @model_validator(mode="after")
