@@ -1,60 +1,162 @@
-"""Opens a plain or compressed file as text or as lines."""
+"""Opens a plain or compressed file, or one inside a zip, as bytes or as text."""
 
 import io
+import lzma
+import shutil
+import tempfile
+import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, AnyStr
 
 from xopen import xopen
 
 from stance_tasks.errors import StanceError
 
+File = Path | zipfile.Path
 MAX_LINE_BYTES = 2**23
-_SAMPLE_BYTES = 2**20
+MAX_EXPANSION = 500
+BLOCK_BYTES = 2**20
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+
+
+class CutShortError(StanceError):
+    """A compressed file ends too early. Raised once all that it does hold has been read."""
+
+
+class _Packed(io.RawIOBase):
+    """The bytes on disk, counted. Small reads keep the count close to what the decompressor has used."""
+
+    def __init__(self, stream: Any) -> None:
+        self.stream, self.peek, self.count = stream, stream.peek, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self.stream.readinto(memoryview(buffer)[: 2**14])
+        self.count += size
+        return size
+
+
+class _Unpacked(io.RawIOBase):
+    def __init__(self, file: File, packed: _Packed, stream: Any) -> None:
+        self.file, self.packed, self.count, self.is_cut = file, packed, 0, False
+        self.fill = getattr(stream, "readinto1", stream.readinto)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size = 0 if self.is_cut else self.fill(memoryview(buffer)[: 2**16])
+        except EOFError:
+            size, self.is_cut = 0, True
+        self.count += size
+        refuse_bomb(self.file, self.packed.count, self.count)
+        return size
+
+
+def refuse_bomb(file: File, packed: int, unpacked: int) -> None:
+    if unpacked > MAX_LINE_BYTES + MAX_EXPANSION * packed:
+        raise StanceError(
+            f"{file} unpacks to over {MAX_EXPANSION} times its size, as a compression bomb does. "
+            "If you trust it, unpack it first."
+        )
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+def explaining_errors(file: File, *more: type[Exception]) -> Iterator[None]:
     from isal.igzip_lib import IsalError
+    from xopen import zstd
 
     try:
-        with xopen(path, "rb", threads=0) as stream:
-            yield io.BufferedReader(stream, _SAMPLE_BYTES)  # type: ignore[type-var]
-    except (OSError, EOFError, zlib.error, IsalError) as error:  # type: ignore[misc]
-        raise StanceError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+        yield
+    except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, IsalError, zstd.ZstdError, *more) as error:  # type: ignore[misc]
+        raise StanceError(f"Cannot read {file}: {getattr(error, 'strerror', None) or error}.") from None
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
-    """Text in UTF-8 or in one of the encodings that Excel saves, with line ends left as they are."""
-    from charset_normalizer import from_bytes
-
-    with open_bytes(path) as stream:
-        sample = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
-    guess = from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
-    ).best()
-    encoding = guess.encoding if guess and guess.encoding != "utf_8" else "utf-8-sig"
-    with open_bytes(path) as stream:
-        yield io.TextIOWrapper(stream, encoding, errors="replace", newline="")
+def open_bytes(file: File) -> Iterator[IO[bytes]]:
+    """The compression is told by the content, not the name."""
+    with explaining_errors(file, NotImplementedError), file.open("rb") as stream:
+        packed = _Packed(stream)
+        with xopen(packed, "rb", threads=0) as content:  # type: ignore[call-overload]
+            unpacked = _Unpacked(file, packed, content)
+            yield io.BufferedReader(unpacked, 2**16)
+    if unpacked.is_cut:
+        raise CutShortError(f"{file} is cut short: its compressed data ends too early.")
 
 
-def read_lines(path: Path, size: int) -> Iterator[list[tuple[int, bytes]]]:
-    """Lines that are not blank, with their numbers, in lists of `size`."""
-    with open_bytes(path) as stream:
-        lines = _number_lines(path, stream)
-        while some := list(islice(lines, size)):
-            yield some
+def read_start(file: File, size: int = BLOCK_BYTES) -> bytes:
+    with suppress(CutShortError), open_bytes(file) as stream:
+        start = stream.read(size)
+    return start
 
 
-def _number_lines(path: Path, stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b""), 1):
-        if len(line) > MAX_LINE_BYTES:
+def find_encoding(sample: bytes) -> str:
+    """UTF-8, or one of the encodings that Excel and PowerShell save."""
+    import chardet
+
+    encoding = chardet.detect(sample, max_bytes=BLOCK_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    return "utf-8-sig" if encoding.lower() == "utf-8" else encoding
+
+
+@contextmanager
+def open_text(file: File) -> Iterator[IO[str]]:
+    """Text with its line ends left as they are."""
+    with suppress(CutShortError), open_bytes(file) as stream:
+        blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
+        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    with open_bytes(file) as stream:
+        yield io.TextIOWrapper(stream, find_encoding(sample), errors="replace", newline="")
+
+
+@contextmanager
+def open_seekable(file: File) -> Iterator[IO[bytes]]:
+    """For Parquet and xlsx, which are read from the end."""
+    with explaining_errors(file), file.open("rb") as stream:
+        if isinstance(file, Path) and stream.read(4) == read_start(file, 4):
+            yield stream
+            return
+    with tempfile.TemporaryFile() as copy:
+        with open_bytes(file) as stream:
+            shutil.copyfileobj(stream, copy)
+        yield copy
+
+
+def read_blocks(file: File, stream: IO[AnyStr]) -> Iterator[list[AnyStr]]:
+    """All lines, about a megabyte at a time."""
+    count = 0
+    while block := stream.read(BLOCK_BYTES):
+        block += stream.readline(MAX_LINE_BYTES + 1)
+        lines = (io.BytesIO(block) if isinstance(block, bytes) else io.StringIO(block, newline="")).readlines()
+        count += len(lines)
+        if len(lines[-1]) > MAX_LINE_BYTES:
             raise StanceError(
-                f"{path}, line {number} is longer than {MAX_LINE_BYTES >> 20} MB. Put one record on a line."
+                f"{file}, line {count} is longer than {MAX_LINE_BYTES >> 20} MB. Put one record on a line."
             )
-        if not line.isspace():
-            yield number, line.removeprefix(b"\xef\xbb\xbf")
+        yield lines
+
+
+def list_members(path: Path) -> list[File]:
+    """The data files in a zip. Any other file, a workbook too, is its own only member."""
+    with explaining_errors(path):
+        with path.open("rb") as stream:
+            if stream.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
+                return [path]
+        archive = zipfile.ZipFile(path)
+    if "[Content_Types].xml" in archive.namelist():
+        return [path]
+    refuse_bomb(path, path.stat().st_size, sum(entry.file_size for entry in archive.infolist()))
+    if any(entry.flag_bits & 1 for entry in archive.infolist()):
+        raise StanceError(f"{path} is locked with a password. Unpack it first.")
+    return [zipfile.Path(archive, name) for name in sorted(archive.namelist()) if name[-1] != "/" and holds_data(name)]
+
+
+def holds_data(name: str) -> bool:
+    """False for what lies beside the data in a folder or a zip: notes, study files, hidden and lock files."""
+    last = Path(name).name.lower()
+    return not (last.startswith((".", "~$", "_success", "readme", "licen")) or last.endswith((".md", ".toml")))

@@ -32,6 +32,7 @@ RECORD = pa.schema(
         "verified": pa.bool_(),
     }
 )
+COUNTS = ("likes", "shares", "comments", "followers")
 _DTYPES = {pa.large_string(): "str", pa.int64(): "Int64", pa.bool_(): "boolean", TIME: "datetime64[us, UTC]"}
 _EXCERPT = 2000
 

@@ -71,10 +71,10 @@ def test_an_ambiguous_date_asks_for_the_order(tmp_path):
 
 
 def test_other_column_names_are_mapped_or_listed(tmp_path):
-    path = write_lines(tmp_path / "a.csv", ["id,author,time,Tweet", "1,ann,2024-03-04,hi"])
-    with pytest.raises(StanceError, match=r'no column "text".*tweet'):
+    path = write_lines(tmp_path / "a.csv", ["id,author,time,Beitrag", "1,ann,2024-03-04,hi"])
+    with pytest.raises(StanceError, match=r'no column "text".*beitrag'):
         read(path)
-    assert read(path, columns={"text": "Tweet"}).records["text"][0] == "hi"
+    assert read(path, columns={"text": "Beitrag"}).records["text"][0] == "hi"
 
 
 @given(

@@ -5,7 +5,8 @@ from typing import Any
 
 import msgspec
 
-from stance_tasks.sources.formats.objects import Count, Documents, Harvest, Post, decode
+from stance_tasks.sources.documents import Documents, decode
+from stance_tasks.sources.formats.objects import Count, Harvest, Post
 from stance_tasks.sources.records import Chunk, make_id
 
 

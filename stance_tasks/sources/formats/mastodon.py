@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from stance_tasks.sources.formats.objects import Count, Documents, Harvest, Post, decode
+from stance_tasks.sources.documents import Documents, decode
+from stance_tasks.sources.formats.objects import Count, Harvest, Post
 from stance_tasks.sources.records import Chunk
 
 _QUOTE_LINK = re.compile(r'<(p|span) class="[^"<>]*quote-inline[^"<>]*">.*?(?:</\1>|$)', re.DOTALL)

@@ -1,6 +1,5 @@
-"""What the parsers of the platforms' JSON objects share: decoding, and the count of where each record went."""
+"""What the parsers of the platforms' JSON objects share: one shape for a post, and the count of records."""
 
-import json
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -10,16 +9,14 @@ import pandas as pd
 import pyarrow as pa
 
 from stance_tasks.sources.cells import parse_counts
+from stance_tasks.sources.documents import Documents, decode, explain
 from stance_tasks.sources.formats.x_text import decode_entities
-from stance_tasks.sources.records import Chunk, Rejection, make_chunk
+from stance_tasks.sources.records import COUNTS, Chunk, Rejection, make_chunk
 from stance_tasks.sources.times import parse_times
 
 T = TypeVar("T")
-# A line number, and the JSON of a page or a post.
-Documents = list[tuple[int, bytes]]
 # Tools write counts as 12, 12.0, "12" and "100+". None of these should cost a post.
 Count = int | float | str | None
-_COUNTS = ("likes", "shares", "comments", "followers")
 
 
 class Post(msgspec.Struct, gc=False):
@@ -42,26 +39,6 @@ class Post(msgspec.Struct, gc=False):
     comments: Count = None
     line: int = 0
     context: bool = False
-
-
-def decode(decoder: "msgspec.json.Decoder[T]", document: bytes | msgspec.Raw) -> T:
-    """Also takes what Python and JavaScript write but JSON forbids: lone surrogates, control characters, NaN."""
-    try:
-        return decoder.decode(document)
-    except msgspec.ValidationError:
-        raise
-    except ValueError:
-        value = json.loads(bytes(document).decode(errors="replace"), strict=False, parse_constant=lambda _: None)
-        text = json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return decoder.decode(text)
-
-
-def explain(error: Exception) -> str:
-    if isinstance(error, RecursionError):
-        return "it is nested too deeply"
-    if isinstance(error, json.JSONDecodeError):
-        return f"it is cut off or is not JSON (character {error.pos + 1})"
-    return str(error)
 
 
 class Harvest:
@@ -129,7 +106,7 @@ class Harvest:
 
 
 def _to_column(name: str, values: tuple[Any, ...]) -> pd.Series:
-    if name in _COUNTS:
+    if name in COUNTS:
         try:
             return pa.array(values, pa.int64()).to_pandas(types_mapper=lambda _: pd.Int64Dtype())
         except (pa.ArrowException, OverflowError):
