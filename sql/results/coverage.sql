@@ -1,6 +1,6 @@
 CREATE OR REPLACE VIEW results.coverage AS
 SELECT study, day, state, posts, reposts, quotes, replies, accounts, off_topic, multi_topic, unscored,
-    duplicates, quarantined, hours_covered, sampling_rate, note
+    duplicates, quarantined, hours_covered, sampling_rate, note, sealed
 FROM published.coverage;
 
 COMMENT ON VIEW results.coverage IS 'What each day is made of. One row per study and day that has run.';
@@ -20,3 +20,4 @@ COMMENT ON COLUMN results.coverage.quarantined IS 'Records that could not be rea
 COMMENT ON COLUMN results.coverage.hours_covered IS 'Hours of the day outside holes in the collection.';
 COMMENT ON COLUMN results.coverage.sampling_rate IS 'Fraction of the matching posts that was collected. NULL: unknown.';
 COMMENT ON COLUMN results.coverage.note IS 'Why the state is not complete.';
+COMMENT ON COLUMN results.coverage.sealed IS 'Whether retention has erased the day''s raw text and accounts. Its results are then final.';

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from stance_tasks.text.cells import defuse
+
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-# What a spreadsheet would run. A plain mention or a negative number is left as it is.
-_FORMULA = re.compile(r"\s*(?:=|[+-](?![\d.]*$)|@[^(|]*[(|])")
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
@@ -32,7 +32,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
 def _show(cell: object) -> str:
     if isinstance(cell, list):
         return ", ".join(map(_show, cell))
-    text = "" if cell is None else f"{round(cell, 4):g}" if isinstance(cell, float) else str(cell)
+    text = "" if cell is None else f"{round(cell, 4):.10g}" if isinstance(cell, float) else str(cell)
     return _CONTROL.sub(" ", text)
 
 
@@ -44,7 +44,7 @@ def print_csv(columns: Sequence[str], rows: Iterable[Sequence[object]], raw: boo
     """Unless `raw`, text that a spreadsheet would run as a formula gets a leading apostrophe."""
     writer = csv.writer(_UnixLines())
     writer.writerow(columns)
-    writer.writerows(rows if raw else map(_defuse, rows))
+    writer.writerows(rows if raw else (map(defuse, row) for row in rows))
 
 
 class _UnixLines:
@@ -52,10 +52,6 @@ class _UnixLines:
 
     def write(self, row: str) -> None:
         sys.stdout.write(row.removesuffix("\r\n") + "\n")
-
-
-def _defuse(row: Sequence[object]) -> list[object]:
-    return [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
 
 
 def print_json(value: object) -> None:

@@ -13,9 +13,14 @@ _HISTORY_TABLE = "stance_migrations"
 
 
 def upgrade_schema(db: Database) -> None:
-    """Apply the missing migrations and replace the views. Costs two queries when there is nothing to do."""
+    """Apply the missing migrations and replace the views and functions. Quick when there is nothing to do.
+
+    An analyst, who may not enter schema `work`, gets the database as it stands.
+    """
+    if db.value("SELECT NOT has_schema_privilege(oid, 'USAGE') FROM pg_namespace WHERE nspname = 'work'"):
+        return
     folder = shipped("sql")
-    views = sorted(folder.glob("results/*.sql"))
+    views = [*sorted(folder.glob("results/*.sql")), *sorted(folder.glob("functions/*.sql"))]
     digest = hashlib.sha256(
         b"".join(map(Path.read_bytes, [*sorted(folder.glob("migrations/*.sql")), *views]))
     ).hexdigest()
