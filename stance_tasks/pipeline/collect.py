@@ -1,46 +1,83 @@
 """Collects a source's records into the store."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
 
 from stance_tasks.errors import StanceError
 from stance_tasks.pipeline.fingerprints import fingerprint
+from stance_tasks.pipeline.forget import honour_notices
+from stance_tasks.pipeline.passes import collect_platform
+from stance_tasks.pipeline.planning import find_stale, plan_days
 from stance_tasks.pipeline.publish import publish_failure
+from stance_tasks.pipeline.reach import check_cost
+from stance_tasks.pipeline.storing import store_batch
 from stance_tasks.sources.files import READER_VERSION, find_files, read_file
-from stance_tasks.sources.records import RECORD, Chunk, Rejection, drop_duplicates
+from stance_tasks.sources.platforms.client import RateLimited
+from stance_tasks.sources.platforms.credentials import FindCredentials, from_environment
 from stance_tasks.store import batches
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
-from stance_tasks.study.sources import FileSource, Source
+from stance_tasks.study.kinds import Source
+from stance_tasks.study.sources import FileSource
 
 
-def collect(db: Database, study: Study, source: Source, days: Sequence[date]) -> None:
-    """Collect what the source has for these days. If it fails and is not required, they go on without it."""
+def collect(
+    db: Database,
+    study: Study,
+    source: Source,
+    days: Sequence[date],
+    find_credentials: FindCredentials = from_environment,
+) -> list[date]:
+    """Collect what the source has for these days. If it fails and is not required, they go on without it.
+
+    Returns the other days that were published and have changed since: the caller publishes them again.
+    Raises `RateLimited` for a long wait, required or not. The same call goes on from there.
+    """
     batches.register_study(db, study)
     with db.lock("source", study.name, source.label):
+        check_cost(db, study, source, days)
         try:
-            _collect_files(db, study, source)
+            if isinstance(source, FileSource):
+                _collect_files(db, study, source)
+                db.delete("work.collections", study=study.name, source=source.label)
+            else:
+                collect_platform(db, study, source, days, find_credentials)
+        except RateLimited:
+            raise
         except StanceError as error:
             _report_failure(db, study, source, days, str(error))
             if source.required:
                 raise
-        else:
-            db.delete("work.collections", study=study.name, source=source.label)
+    honour_notices(db)
+    return sorted(set(_list_changed(db, study)) - set(days))
+
+
+def _list_changed(db: Database, study: Study) -> list[date]:
+    """They are noted in the database, so a run that is killed or paused loses none."""
+    noted = db.rows("SELECT day, xmin::text AS version FROM work.changed_days WHERE study = %s", [study.name])
+    wanted = [row.day for row in noted if study.start <= row.day <= (study.end or date.max)]
+    stale = [day.date for day in find_stale(db, study, plan_days(db, study, wanted))] if wanted else []
+    for day, version in noted:
+        if day not in stale:
+            # The row's version shows whether another source has changed the day meanwhile.
+            db.execute(
+                "DELETE FROM work.changed_days WHERE study = %s AND day = %s AND xmin::text = %s",
+                [study.name, day, version],
+            )
+    return stale
 
 
 def _report_failure(db: Database, study: Study, source: Source, days: Sequence[date], reason: str) -> None:
     """Only the days that the source has given nothing for suffer from its failure."""
-    for day, intakes in batches.list_intakes(db, study, days).items():
-        if any(intake.source == source.label and intake.records for intake in intakes):
+    sealed = batches.list_sealed(db, study.name)
+    for day, intakes in batches.list_intakes(db, study, set(days) - sealed).items():
+        [intake] = [intake for intake in intakes if intake.source == source.label]
+        if intake.records or intake.state in ("complete", "partial"):
             continue
         if not source.required:
-            batches.report_collection(db, study.name, day, source.label, "failed", reason)
+            batches.report_collection(db, study.name, day, source.label, state="failed", note=reason)
         elif not db.value(
             "SELECT fingerprint FROM published.coverage WHERE study = %s AND day = %s", [study.name, day]
         ):
@@ -70,49 +107,3 @@ def _digest(path: Path) -> str:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
         raise StanceError(f"Cannot read {path}: {error.strerror}.") from None
-
-
-def store_batch(db: Database, study: Study, batch: batches.Batch, chunks: Iterable[Chunk], old: Any = None) -> None:
-    """Store a batch whole or not at all, in the place of the `old` one from the same origin."""
-    read, skipped, rejected = 0, Counter[str](), list[Rejection]()
-    last_time = None
-    with db.transaction():
-        number = batches.open_batch(db, batch)
-        for chunk in chunks:
-            own = chunk.records[~chunk.records["context"]]
-            wanted = _within_study(study, chunk.records)
-            db.insert("work.records", _drop_repeated_context(study, wanted)[RECORD.names], batch=number)
-            read += chunk.read
-            skipped += chunk.skipped + Counter({"outside the study's days": len(own) - int((~wanted["context"]).sum())})
-            rejected += chunk.rejected
-            last_time = own["seen_at"].iloc[-1] if len(own) else last_time
-            if rejected and last_time is not None:
-                db.insert("work.quarantine", _date_rejections(rejected, own, last_time), batch=number)
-                rejected = []
-        if rejected:
-            raise StanceError(
-                f"No record of {batch.origin} can be read. Line {rejected[0].line}: {rejected[0].reason}."
-            )
-        if old:
-            read += batches.carry_over(db, old.batch, number) if old.digest != batch.digest else 0
-            batches.drop_batch(db, old.batch)
-        batches.close_batch(db, number, read, skipped)
-
-
-def _within_study(study: Study, records: pd.DataFrame) -> pd.DataFrame:
-    inside = records["seen_at"] >= study.bounds(study.start)[0]
-    return records[inside & (records["seen_at"] < study.bounds(study.end)[1]) if study.end else inside]
-
-
-def _drop_repeated_context(study: Study, records: pd.DataFrame) -> pd.DataFrame:
-    """A popular original is embedded thousands of times a day, and needed once."""
-    context = records.loc[records["context"], RECORD.names]
-    dated = context.assign(day=context["seen_at"].dt.tz_convert(study.timezone).dt.tz_localize(None).dt.normalize())
-    return pd.concat([records[~records["context"]], drop_duplicates(dated, ["platform", "id", "day"])])
-
-
-def _date_rejections(rejected: list[Rejection], records: pd.DataFrame, last_time: pd.Timestamp) -> pd.DataFrame:
-    """A bad record is counted on the day of the next good one in its file, or of the last."""
-    rows = pd.DataFrame(rejected)
-    times = pd.Series([*records["seen_at"], last_time])
-    return rows.assign(seen_at=times.iloc[records["line"].searchsorted(rows["line"])].array)

@@ -7,6 +7,7 @@ import pandas as pd
 from stance_tasks.pipeline.day import Day
 from stance_tasks.sources.holes import count_missing_hours
 from stance_tasks.store.batches import Intake
+from stance_tasks.study.platforms import LiveSource
 
 _COUNTS = ["posts", "reposts", "quotes", "replies", "accounts", "off_topic", "multi_topic", "unscored", "duplicates"]
 _WITH_RESULT = ("complete", "partial", "no posts")
@@ -51,9 +52,11 @@ def _judge_source(day: Day, intake: Intake, times: pd.Series) -> dict[str, Any]:
     start, end = day.study.bounds(day.date)
     hours = (end - start) / pd.Timedelta(hours=1)
     state, note = intake.state, intake.note
-    missing = 0.0 if state == "complete" else count_missing_hours(times, start, end) if intake.records else hours
+    missing = 0.0 if intake.whole_day else count_missing_hours(times, start, end) if intake.records else hours
     if not intake.records and state is None:
         state, note = "not collected", "no records of this day were collected"
+    elif state is None and any(isinstance(it, LiveSource) and it.label == intake.source for it in day.study.sources):
+        state, note = "partial", "it has only what came with other days"
     elif state in (None, "complete") and not day.is_over:
         state, note = "partial", "the day was not over"
     elif state is None:
@@ -87,7 +90,8 @@ def _judge_day(day: Day, sources: pd.DataFrame, records: pd.DataFrame) -> dict[s
 def _count_voters(day: Day) -> int:
     """The accounts that posted or reposted on a topic, with posts in their place where those are the unit."""
     posts = day.frame("posts", ["post", "account", "unit", "context"])[day.frame("topics").any(axis=1)]
-    own, reposts = posts[~posts["context"]], day.frame("reposts", ["account", "repost_of"])
+    own, reposts = posts[~posts["context"]], day.frame("reposts", ["account", "repost_of", "source"])
+    reposts = reposts[~reposts["source"].isin([it.source for it in day.intakes if it.selected_reposts])]
     reposters = reposts.merge(posts[["post"]], left_on="repost_of", right_on="post")["account"]
     return pd.concat([own["account"].where(own["unit"] == "account", own["post"]), reposters]).nunique()
 

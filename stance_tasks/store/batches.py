@@ -1,4 +1,4 @@
-"""Collected records, in batches: one for each file or API reply."""
+"""Collected records, in batches: one for each file, and one for each day of a collector's kept replies."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,6 +12,8 @@ from psycopg2.extras import Json
 
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
+
+SEALED = "on a sealed day"
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,74 @@ def drop_batch(db: Database, batch: int) -> None:
     db.delete("work.records", batch=batch)
 
 
-def close_batch(db: Database, batch: int, read: int, skipped: Counter[str]) -> None:
-    db.execute("UPDATE work.batches SET read = %s, skipped = %s WHERE batch = %s", [read, Json(+skipped), batch])
+def close_batch(db: Database, batch: int, read: int, skipped: Counter[str], warnings: list[str]) -> None:
+    db.execute(
+        "UPDATE work.batches SET read = %s, skipped = skipped || %s, warnings = %s WHERE batch = %s",
+        [read, Json(+skipped), warnings, batch],
+    )
     summarize_batch(db, batch)
+
+
+def count_skipped(db: Database, batch: int, reason: str, records: int) -> None:
+    """Account for records that were stored and are no more."""
+    db.execute(
+        "UPDATE work.batches SET skipped = skipped || jsonb_build_object(%(reason)s,"
+        " coalesce((skipped ->> %(reason)s)::bigint, 0) + %(records)s) WHERE batch = %(batch)s AND %(records)s > 0",
+        {"batch": batch, "reason": reason, "records": records},
+    )
+
+
+def erase_days(db: Database, study: str, start: datetime, end: datetime) -> None:
+    """Delete the records, quarantine and kept replies of whole local days. From now on they count as skipped."""
+    span = {"study": study, "start": start, "end": end}
+    with db.transaction():
+        for batch, records in db.rows(
+            "WITH gone AS (DELETE FROM work.quarters WHERE study = %(study)s AND quarter >= %(start)s"
+            " AND quarter < %(end)s RETURNING *) SELECT batch, sum(records + quarantined)::bigint FROM gone GROUP BY 1",
+            span,
+        ):
+            count_skipped(db, batch, SEALED, records)
+            for table in ("work.records", "work.quarantine"):
+                db.execute(
+                    f"DELETE FROM {table} WHERE batch = %s AND seen_at >= %s AND seen_at < %s", [batch, start, end]
+                )
+        db.execute(
+            "DELETE FROM work.passes USING work.studies WHERE passes.study = %(study)s AND studies.study = %(study)s"
+            " AND (day + time '12:00') AT TIME ZONE (definition ->> 'timezone') BETWEEN %(start)s AND %(end)s",
+            span,
+        )
+
+
+def list_sealed(db: Database, study: str) -> set[date]:
+    return {row.day for row in db.rows("SELECT day FROM published.coverage WHERE study = %s AND sealed", [study])}
+
+
+def list_warnings(db: Database, study: Study) -> list[str]:
+    """What the readers had to say of the study's files."""
+    rows = db.rows(
+        "SELECT origin, unnest(warnings) FROM work.batches WHERE study = %s AND source = ANY(%s) ORDER BY 1, 2",
+        [study.name, [source.label for source in study.sources]],
+    )
+    return [warning if origin in warning else f"{origin}: {warning}" for origin, warning in rows]
+
+
+def list_days(db: Database, study: Study, batch: int) -> list[date]:
+    """The days that a batch holds records of."""
+    rows = db.rows(
+        "SELECT DISTINCT (quarter AT TIME ZONE %s)::date AS day FROM work.quarters WHERE batch = %s",
+        [study.timezone, batch],
+    )
+    return [row.day for row in rows]
+
+
+def note_changes(db: Database, study: str, days: Iterable[date]) -> None:
+    """Remember which of these days were published already, so that a run publishes them again."""
+    db.execute(
+        "INSERT INTO work.changed_days SELECT study, day FROM published.coverage"
+        " WHERE study = %s AND day = ANY(%s::date[]) ORDER BY day"
+        " ON CONFLICT (study, day) DO UPDATE SET day = excluded.day",
+        [study, list(days)],
+    )
 
 
 def summarize_batch(db: Database, batch: int) -> None:
@@ -102,7 +169,10 @@ def summarize_batch(db: Database, batch: int) -> None:
 
 @dataclass(frozen=True)
 class Intake:
-    """What one source holds for one day. `state`, `sampling_rate` and `note` are its own report, if it made one."""
+    """What one source holds for one day. The fields from `state` on are its own report, if it made one.
+
+    With `selected_reposts`, the reposters are no sample of the day's: they add influence, and must not vote.
+    """
 
     source: str
     batches: list[int]
@@ -112,6 +182,8 @@ class Intake:
     state: str | None
     sampling_rate: float | None
     note: str | None
+    whole_day: bool = False
+    selected_reposts: bool = False
 
 
 def list_intakes(db: Database, study: Study, days: Iterable[date]) -> dict[date, list[Intake]]:
@@ -121,7 +193,8 @@ def list_intakes(db: Database, study: Study, days: Iterable[date]) -> dict[date,
         """
         SELECT day, source, coalesce(batches, '{}') AS batches, coalesce(records, 0)::bigint AS records,
                coalesce(quarantined, 0)::bigint AS quarantined, coalesce(checksum, 0)::text AS checksum,
-               state, sampling_rate, note
+               state, sampling_rate, note, coalesce(whole_day, false) AS whole_day,
+               coalesce(selected_reposts, false) AS selected_reposts
         FROM unnest(%(days)s::date[], %(starts)s::timestamptz[], %(ends)s::timestamptz[]) AS days (day, start, finish)
         CROSS JOIN unnest(%(sources)s::text[]) AS sources (source)
         CROSS JOIN LATERAL (
@@ -146,14 +219,11 @@ def list_intakes(db: Database, study: Study, days: Iterable[date]) -> dict[date,
     return intakes
 
 
-def report_collection(
-    db: Database, study: str, day: date, source: str, state: str, note: str | None, sampling_rate: float | None = None
-) -> None:
-    db.execute(
-        "INSERT INTO work.collections VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (study, day, source)"
-        " DO UPDATE SET (state, sampling_rate, note) = (excluded.state, excluded.sampling_rate, excluded.note)",
-        [study, day, source, state, sampling_rate, note],
-    )
+def report_collection(db: Database, study: str, day: date, source: str, **report: object) -> None:
+    """Replace what a source says of a day. `report` has columns of `work.collections`."""
+    with db.transaction():
+        db.replace("work.collections", pd.DataFrame([report]), study=study, day=day, source=source)
+        note_changes(db, study, [day])
 
 
 def load_records(db: Database, batches: list[int], start: datetime, end: datetime, schema: pa.Schema) -> pd.DataFrame:
