@@ -19,7 +19,7 @@ from stance_tasks.pipeline.settle import settle
 from stance_tasks.store.connecting import URL_VARIABLE, configured_url, open_database
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
-from stance_tasks.study.sources import Source
+from stance_tasks.study.kinds import Source
 
 CONNECTION = "stance"
 _CONNECTION_EXTRAS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "options")

@@ -10,8 +10,8 @@ from pydantic import Field, PositiveInt, StringConstraints, model_validator
 from stance_tasks.errors import StanceError
 from stance_tasks.study.gender import Gender
 from stance_tasks.study.influence import Weights, WeightsOrPreset
+from stance_tasks.study.kinds import Source
 from stance_tasks.study.section import Language, OneOrMany, Section, Terms, Zone
-from stance_tasks.study.sources import Source
 
 STARTER_MODEL = "starter"
 
