@@ -4,6 +4,7 @@ import pandas as pd
 
 from stance_tasks.errors import StanceError
 from stance_tasks.pipeline.day import Day, Step
+from stance_tasks.sources.linking import find_originals, separate_posts, unify_accounts
 from stance_tasks.sources.records import RECORD, drop_duplicates
 from stance_tasks.store.batches import count_unaccounted, load_records
 from stance_tasks.store.outputs import Output
@@ -15,7 +16,8 @@ PLATFORMS_OF_PAGES = ("facebook",)
 def assemble(day: Day) -> Output:
     records = _load(day)
     stored = records.loc[~records["context"], "source"].value_counts()
-    records = _add_keys(drop_duplicates(records, ["platform", "id"])).sort_values("post", ignore_index=True)
+    records = drop_duplicates(separate_posts(unify_accounts(records)), ["platform", "id"])
+    records = _add_keys(find_originals(records)).sort_values("post", ignore_index=True)
     duplicates = stored.sub(records.loc[~records["context"], "source"].value_counts(), fill_value=0)
     is_repost = records["repost_of"].notna()
     repost_columns = ["post", "platform", "account", "time", "repost_of", "source"]
