@@ -7,7 +7,12 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from airflow.sdk import Asset, Connection, get_current_context
-from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundException, AirflowSkipException
+from airflow.sdk.exceptions import (
+    AirflowFailException,
+    AirflowNotFoundException,
+    AirflowRescheduleException,
+    AirflowSkipException,
+)
 from psycopg2.extensions import make_dsn
 
 from stance_tasks.errors import StanceError
@@ -15,7 +20,9 @@ from stance_tasks.pipeline.checking import CheckFailedError
 from stance_tasks.pipeline.collect import collect
 from stance_tasks.pipeline.day import Step
 from stance_tasks.pipeline.running import run_day, run_step
-from stance_tasks.pipeline.settle import settle
+from stance_tasks.pipeline.study_run import end_run, run_days
+from stance_tasks.sources.platforms.client import RateLimited
+from stance_tasks.sources.platforms.credentials import Credentials, from_environment
 from stance_tasks.store.connecting import URL_VARIABLE, configured_url, open_database
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
@@ -68,9 +75,23 @@ def _in_task(study: Study) -> Iterator[tuple[Database, date]]:
         raise AirflowFailException(str(failure)) from None
 
 
+def find_credentials(connection: str) -> Credentials | None:
+    try:
+        found = Connection.get(connection)
+    except AirflowNotFoundException:
+        return from_environment(connection)
+    parts = {name: getattr(found, name) for name in ("password", "login", "host", "port", "schema")}
+    return Credentials.of_connection(parts | {"extra": found.extra_dejson})
+
+
 def collect_source(study: Study, source: Source) -> None:
+    """Also publishes again the earlier days for which late posts came. A long wait frees the worker's slot."""
     with _in_task(study) as (db, day):
-        collect(db, study, source, [day])
+        try:
+            changed = collect(db, study, source, [day], find_credentials)
+        except RateLimited as limit:
+            raise AirflowRescheduleException(limit.until) from None
+        run_days(db, study, changed)
 
 
 def run_one_step(study: Study, step: Step) -> None:
@@ -85,7 +106,7 @@ def publish_day(study: Study) -> None:
 
 def settle_study(study: Study) -> None:
     with open_database(find_database()) as db:
-        settle(db, study)
+        end_run(db, study)
 
 
 def announce_day(study: Study, asset: Asset) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from stance_tasks.cli.options import FirstDay, LastDay, StudyFile
-from stance_tasks.cli.output import progress_bar
+from stance_tasks.cli.output import print_table, progress_bar
 from stance_tasks.errors import StanceError
 
 app = typer.Typer()
@@ -48,15 +48,33 @@ def down() -> None:
 
 
 @app.command(rich_help_panel=PANEL)
-def backfill(study_file: StudyFile, first: FirstDay = None, last: LastDay = None) -> None:
+def backfill(
+    study_file: StudyFile,
+    first: FirstDay = None,
+    last: LastDay = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show each source's reach and cost.")] = False,
+) -> None:
     """Run local days through Airflow, side by side."""
     from stance_tasks.airflow.backfill import run_backfill
+    from stance_tasks.pipeline.reach import check_cost, describe_reach
+    from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 
     study = load_study(study_file)
     days = [day for day in study.days(first, last) if day < study.today()]
     if not days:
         raise StanceError("Airflow backfills only days that are over. `stance run` takes today too.")
+    if dry_run:
+        reaches = [describe_reach(study, source, days) for source in study.sources]
+        print_table(
+            ["source", "days in reach", "out of reach", "cost at most", "note"],
+            ([it.source, len(it.reachable), len(it.out_of_reach), f"${it.cost:,.2f}", it.note] for it in reaches),
+            f"{days[0]} to {days[-1]} in {study.timezone}",
+        )
+        return
+    with open_database() as db:
+        for source in study.sources:
+            check_cost(db, study, source, days)
     with progress_bar() as progress:
         failed = run_backfill(study, study_file, days, progress)
     print(f"Ran {len(days) - len(failed)} of {len(days)} days through Airflow.")
