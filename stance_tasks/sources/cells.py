@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero"], True) | dict.fromkeys(
     ["false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso"], False
 )
-_GROUPED = "^(?P<digits>\\d{1,3}(?:[,.' \xa0\u202f’]\\d{3})+)(?:[.,]0?0)?$"
+_GROUPED = r"^(?P<digits>\d{1,3}(?:[,.' ’]\d{3})+)(?:[.,]0?0)?$"
 _NUMBER = r"^(?P<number>\d{1,15}(?:[.,]\d+)?(?:[Ee]\+?0?\d)?) ?(?P<scale>[KkMm])?\+?$"
 
 
@@ -18,11 +18,18 @@ def extract(texts: pd.Series, pattern: str) -> pd.DataFrame:
     return parts.set_axis(texts.index).astype("str").replace("", None)
 
 
+def normalize(texts: pd.Series) -> pd.Series:
+    """With ordinary digits and single, ordinary spaces."""
+    unusual = texts[~texts.str.isascii()]
+    texts = texts.mask(texts.index.isin(unusual.index), unusual.str.normalize("NFKC"))
+    return texts.str.replace(r"\s+", " ", regex=True).str.strip()
+
+
 def parse_counts(texts: pd.Series) -> pd.Series:
     """Whole numbers, also as 1,234 or 12.0 or 1.2K. Anything else is missing."""
-    plain = texts.str.fullmatch(r"\d{1,15}")
+    plain = texts.str.fullmatch("[0-9]{1,15}")
     counts = texts.where(plain).astype("int64[pyarrow]").astype("Int64")
-    rest = texts[~plain].dropna().str.strip()
+    rest = normalize(texts[~plain].dropna())
     if len(rest):
         parts = extract(extract(rest, _GROUPED)["digits"].str.replace(r"\D", "", regex=True).fillna(rest), _NUMBER)
         scale = parts["scale"].str.lower().map({"k": 1e3, "m": 1e6}).astype(float).fillna(1)

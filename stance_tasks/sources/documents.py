@@ -26,6 +26,8 @@ Documents = list[tuple[int, bytes]]
 _CHUNK_DOCUMENTS, _CHUNK_BYTES = 20_000, 2**26
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
 _OPENING = re.compile(r'\s*(?:\[\s*[\[\]{]|\{\s*["}])')
+# An array, an object over several lines, or objects without line feeds between them.
+_NOT_BY_LINE = re.compile(r'\s*(?:\[\s*[\[\]{]|\{\s*\n|\{[^\n]*(?:,\r?\n|\}\r?\{"))')
 _OBJECT_LINE = re.compile(r'^[ \t]?\{ ?".*\}[ \t\r]*$', re.MULTILINE)
 
 
@@ -37,7 +39,7 @@ def holds_json(file: File) -> bool:
 
 def read_documents(file: File) -> Iterator[Documents]:
     start = _decode_start(file)
-    by_line = not re.match(r"\s*(?:\[\s*[\[\]{]|\{\s*\n|\{[^\n]*,\r?\n)", start)
+    by_line = not _NOT_BY_LINE.match(start)
     in_utf16 = b"\0" in read_start(file, 4)
     opener: AbstractContextManager[IO[Any]] = open_bytes(file) if by_line and not in_utf16 else open_text(file)
     with opener as stream:
@@ -51,7 +53,7 @@ def decode(decoder: "msgspec.json.Decoder[T]", document: bytes | msgspec.Raw) ->
     except msgspec.ValidationError:
         raise
     except ValueError:
-        data = bytes(document)
+        data = bytes(document).rstrip(b", \r\n")
         value = json.loads(data.decode(find_encoding(data), "replace"), strict=False, parse_constant=lambda _: None)
         text = json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return decoder.decode(text)

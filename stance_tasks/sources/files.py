@@ -4,6 +4,7 @@ import glob
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,12 @@ _OBJECT = msgspec.json.Decoder(dict[str, Any])
 
 
 def find_files(source: FileSource, folder: Path) -> dict[str, Path]:
-    """The source's files by their path from `folder`. A path names a file, a folder or a pattern."""
-    pattern = str(Path(source.path).expanduser())
+    """The source's files by their path from `folder`. Each of its paths names a file, a folder or a pattern."""
+    return {origin: file for path in source.path for origin, file in _expand(path, folder).items()}
+
+
+def _expand(path: str, folder: Path) -> dict[str, Path]:
+    pattern = str(Path(path).expanduser())
     if (folder / pattern).is_file():
         return {pattern: folder / pattern}
     if (folder / pattern).is_dir():
@@ -34,7 +39,7 @@ def find_files(source: FileSource, folder: Path) -> dict[str, Path]:
     matches = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
     files = {match: folder / match for match in matches if (folder / match).is_file() and holds_data(match)}
     if not files:
-        raise StanceError(f'No file matches "{source.path}" in {folder}. Correct the source\'s `path`.')
+        raise StanceError(f'No file matches "{path}" in {folder}. Correct the source\'s `path`.')
     return files
 
 
@@ -55,9 +60,13 @@ def _read_member(file: File, source: FileSource, study_zone: str) -> Iterator[Ch
         if chunk is None:
             raise
         # A collector that was killed leaves such a file.
-        last = make_chunk(pd.DataFrame(), 0, [], Counter())
-        last.warnings = ["Its compressed data ends too early. The records up to there were read."]
-        yield last
+        yield _warn(f"{file.name} is cut short: its compressed data ends too early. The records up to there were read.")
+    if chunk is None:
+        yield _warn(f"{file.name} holds no records.")
+
+
+def _warn(warning: str) -> Chunk:
+    return replace(make_chunk(pd.DataFrame(), 0, [], Counter()), warnings=[warning])
 
 
 def _read_format(file: File, source: FileSource, study_zone: str) -> Iterator[Chunk]:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from stance_tasks.errors import StanceError
-from stance_tasks.sources.cells import extract
+from stance_tasks.sources.cells import extract, normalize
 from stance_tasks.sources.records import TIME
 
 _UTC, _NAIVE = "datetime64[us, UTC]", "datetime64[us]"
@@ -21,8 +21,8 @@ _OFFSET = r"(?:UTC|GMT)? ?[+-]\d\d?(?::?\d\d)?"
 _ZONED = rf"^(?P<local>.*{_CLOCK}) ?(?P<zone>{_OFFSET}|Z|[A-Z]{{2,4}}[TCK])(?: \(.*\))?(?P<year> \d{{4}})?$"
 _DAY_AND_MONTH = r"^(?P<first>\d\d?)[/.-] ?(?P<second>\d\d?)[/.-] ?(?P<year>\d{4}|\d\d)\b,?(?P<rest>.*)"
 _YEAR_FIRST = r"^(?P<stamp>\d{4}[/.-]\d\d?[/.-]\d\d?(?:[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)?) ?(?P<half>[AaPp][Mm])?$"
-_EPOCH = r"\d{9,10}(?:\.\d+)?|\d{12,13}(?:\.0)?|\d{16}|\d{19}"
-_SPREADSHEET_DAYS = r"[3-6]\d{4}(?:\.\d+)?"
+_EPOCH = r"[0-9]{9,10}(?:\.[0-9]+)?|[0-9]{12,13}(?:\.0)?|[0-9]{16}|[0-9]{19}"
+_SPREADSHEET_DAYS = r"[3-6][0-9]{4}(?:\.[0-9]+)?"
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 3)  # noqa: DTZ001
 # Names that mean one thing. CST, IST and their like need the source's `timezone`.
 _HOURS_EAST = {
@@ -34,7 +34,7 @@ _HOURS_EAST = {
 
 def list_date_orders(texts: pd.Series) -> set[str]:
     """The orders, of `dmy` and `mdy`, that some date among these proves, as 25/12/2016 does."""
-    numbers = extract(texts.str.strip(), _DAY_AND_MONTH)[["first", "second"]].dropna().astype(int)
+    numbers = _list_days_and_months(texts)
     fits = numbers <= 12
     return {
         order
@@ -45,8 +45,12 @@ def list_date_orders(texts: pd.Series) -> set[str]:
 
 def find_ambiguous_date(texts: pd.Series) -> str | None:
     """A date that changes with the order of day and month."""
-    numbers = extract(texts.str.strip(), _DAY_AND_MONTH)[["first", "second"]].dropna().astype(int)
+    numbers = _list_days_and_months(texts)
     return next(iter(texts[numbers.index[numbers["first"] != numbers["second"]]]), None)
+
+
+def _list_days_and_months(texts: pd.Series) -> pd.DataFrame:
+    return extract(normalize(texts.dropna()), _DAY_AND_MONTH)[["first", "second"]].dropna().astype(int)
 
 
 def parse_times(texts: pd.Series, zone: str = "UTC", date_order: str | None = None) -> pd.Series:
@@ -58,7 +62,7 @@ def split_times(texts: pd.Series, zone: str, date_order: str | None) -> tuple[pd
     """The times that say their zone, in UTC, and those that do not, as they are."""
     known = _parse_as_platforms_write(texts)
     local = pd.Series(pd.NaT, texts.index, _NAIVE)
-    rest = texts[known.isna() & texts.notna()].str.replace("[\\s\xa0\u202f]+", " ", regex=True).str.strip()
+    rest = normalize(texts[known.isna() & texts.notna()])
     if rest.empty:
         return known, local
     epochs = rest[rest.str.fullmatch(_EPOCH)]

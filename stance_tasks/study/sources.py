@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
+import pydantic
 from pydantic import AfterValidator, BeforeValidator
 
-from stance_tasks.study.section import OneOrMany, Section, Zone
+from stance_tasks.study.section import OneOrMany, Section, Terms, Zone
 
 Field = Literal[
     "id", "author", "handle", "time", "text", "language", "url", "repost_of", "quote_of", "reply_to",
@@ -21,7 +22,7 @@ def _name_platform(name: str) -> str:
 
 class FileSource(Section):
     kind: Literal["files"]
-    path: str
+    path: Annotated[Terms, pydantic.Field(min_length=1)]
     name: str | None = None
     required: bool = True
     platform: Annotated[str, _IN_LOWER_CASE, AfterValidator(_name_platform)] | None = None
@@ -34,7 +35,7 @@ class FileSource(Section):
     @property
     def label(self) -> str:
         """What the source's records are filed under."""
-        return self.name or self.path
+        return self.name or ", ".join(self.path)
 
 
 Source = FileSource

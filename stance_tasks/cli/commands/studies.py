@@ -25,23 +25,33 @@ def init(
     name: Annotated[str | None, typer.Option(help="The study's name. By default its file's, or its folder's.")] = None,
     timezone: Annotated[str, typer.Option(help="Where days begin and end, such as Europe/London.")] = "UTC",
     column: Annotated[
-        list[str] | None, typer.Option(metavar="FIELD=NAME", help="A column that has another name.")
+        list[str] | None,
+        typer.Option(metavar="FIELD=NAME", help="A column that has another name. Repeat a field to join."),
     ] = None,
+    file_timezone: Annotated[
+        str | None, typer.Option(help="The zone of the files' times where they name none. By default UTC.")
+    ] = None,
+    date_order: Annotated[str | None, typer.Option(metavar="dmy|mdy", help="How to read 03/04/2016.")] = None,
 ) -> None:
     """Write a commented study file, with dates and language taken from the files."""
     from pydantic import ValidationError
 
     from stance_tasks.pipeline.drafting import draft_study
+    from stance_tasks.study.loading import explain_problem
 
     if out.exists():
         raise StanceError(f"{out} exists. Choose another file with --out.")
     name = name or (out.resolve().parent.name if out.stem == "study" else out.stem)
     name = re.sub(r"[^A-Za-z0-9_.-]+", "_", name).strip("_.-") or "study"
-    columns = {field: header for field, _, header in (pair.partition("=") for pair in column or [])}
+    pairs = [pair.partition("=") for pair in column or []]
+    columns = {field: [header for other, _, header in pairs if other == field and header] for field, _, _ in pairs}
+    settings = {"columns": columns, "timezone": file_timezone, "date_order": date_order}
     try:
-        text = draft_study(name, out.parent, files or [], topic or [], timezone, columns)
+        text, warnings = draft_study(name, out.parent, files or [], topic or [], timezone, settings)
     except ValidationError as error:
-        raise StanceError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+        raise StanceError(explain_problem(error.errors()[0])) from None
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(text, encoding="utf-8")
     print(f"Wrote {out}. Check its topics, then: stance run {out}")

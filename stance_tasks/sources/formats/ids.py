@@ -12,6 +12,7 @@ ID_FIELDS = ("id", *LINKS, *_AUTHORS, "original.quote_of", "original.reply_to", 
 UNKNOWN = "~"
 _EMPTY = ["", "NA", "N/A", "#N/A", "NULL", "\\N", "<NA>", "NaN"]
 _EMPTY_LINKS = [*_EMPTY, "null", "nan", "None", "-", "-1"]
+_GROUPED = "[0-9]{1,3}(?:[,. \xa0\u202f][0-9]{3}){2,}"
 _SCIENTIFIC = r"\d(?:[.,]\d+)?[Ee]\+\d\d|\d[.,]\d+[Ee]\d\d|\d{17,}\.0+"
 
 
@@ -50,9 +51,12 @@ def fill_ids(fields: pd.DataFrame, times: pd.Series) -> pd.Series:
 
 
 def _unwrap(ids: pd.Series) -> pd.Series:
-    """People guard ids from spreadsheets as '123 or ="123", and pandas writes 123.0 in a column with gaps."""
+    """Ids come as '123 and ="123" to guard them, as 123.0 from pandas, and as 1,234,567 from a number format."""
     ids = ids.str.strip()
     wrapped = ids[ids.str.startswith(("'", "=")) | ids.str.endswith(".0")]
+    grouped = ids[ids.str.fullmatch(_GROUPED)]
+    if len(grouped):
+        ids[grouped.index] = grouped.str.replace(r"\D", "", regex=True)
     if len(wrapped):
         ids[wrapped.index] = wrapped.str.replace(r"""^(?:'(\d+)|="(\d+)"|(\d{1,16})\.0)$""", r"\1\2\3", regex=True)
     return ids

@@ -97,7 +97,7 @@ class _Reader:
         except StanceError as error:
             raise StanceError(f"{self.file}: {error}") from None
         clocks = local.dropna()
-        if len(clocks) and not texts[clocks.index].str.contains(r":|^\d{5}\.\d").any():
+        if len(clocks) and not texts[clocks.index].str.contains(r":|\dT\d|[AaPp][Mm]|^\d{5}\.\d").any():
             # A date alone names a day of the study, in whatever zone that is.
             return place_times(known, local, self.study_zone)
         if len(clocks) and not self.source.timezone and self.layout.zone != "UTC":

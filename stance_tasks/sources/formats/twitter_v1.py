@@ -60,8 +60,8 @@ _NOBODY = _User()
 
 def recognizes(document: dict[str, Any]) -> bool:
     user = document.get("user")
-    if "id_str" in document or (isinstance(user, dict) and "screen_name" in user):
-        return "created_at" in document and ("id_str" in document or "id" in document)
+    if isinstance(user, dict) and "created_at" in document:
+        return "id_str" in document or ("id" in document and "screen_name" in user)
     return {"statuses", "search_metadata"} <= document.keys() or (len(document) == 1 and document.keys() <= _NOTICES)
 
 
