@@ -39,6 +39,7 @@ class Study(Section):
     subjectivity: Literal["lexicon", "model"] | None = None
     influence: WeightsOrPreset = Weights()
     min_accounts: PositiveInt = 30
+    window_days: Annotated[int, Field(ge=1, le=366)] = 7
     warn_only: Terms = ()
     retention_days: PositiveInt | None = None
     folder: Annotated[Path, Field(exclude=True)] = Path()
