@@ -50,7 +50,8 @@ def collect(
             _report_failure(db, study, source, days, str(error))
             if source.required:
                 raise
-    honour_notices(db)
+        finally:
+            honour_notices(db)
     return sorted(set(_list_changed(db, study)) - set(days))
 
 

@@ -34,7 +34,7 @@ def forget(db: Database, condemned: list[Condemned]) -> Erasure:
     """Erase in one transaction, then publish the days again, under the settings that each study last ran with."""
     with db.lock(tombstones.LOCK):
         erasure = _erase(db, condemned, thorough=True)
-    for study in _list_studies(db):
+    for study in batches.list_studies(db):
         days = sorted(erasure.days[study.name] - batches.list_sealed(db, study.name))
         for row in db.rows(
             "SELECT day FROM published.coverage WHERE study = %s AND day = ANY(%s::date[])", [study.name, days]
@@ -66,7 +66,7 @@ def _erase(db: Database, condemned: list[Condemned], thorough: bool) -> Erasure:
         for place in erasing.locate(db, on_platform):
             touched.add(place.batch)
             erasure.days[place.study].add(place.day)
-    for study in _list_studies(db) if thorough else ():
+    for study in batches.list_studies(db) if thorough else ():
         erasure.days[study.name] |= _find_outdated(db, study)
     with ExitStack() as locks:
         for name, day in sorted((name, day) for name, days in erasure.days.items() for day in days):
@@ -92,10 +92,6 @@ def _erase(db: Database, condemned: list[Condemned], thorough: bool) -> Erasure:
 def _is_near(key: replies.SourceDay, days: Days) -> bool:
     """A day's replies can reach into its neighbours."""
     return any(abs((key.day - day).days) <= 1 for day in days.get(key.study, ()))
-
-
-def _list_studies(db: Database) -> list[Study]:
-    return [Study.model_validate(row.definition) for row in db.rows("SELECT * FROM work.studies ORDER BY study")]
 
 
 def _find_outdated(db: Database, study: Study) -> set[date]:

@@ -100,7 +100,7 @@ class Passes:
             return False
         if last.scope != self._scope(day) or last.started_at < end <= client.now():
             return True
-        if last.finished_with is None:
+        if self._can_go_on(day):
             return False
         if client.now() < end:
             return client.now() - last.started_at > _TODAY_AGAIN

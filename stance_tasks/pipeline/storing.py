@@ -17,7 +17,7 @@ from stance_tasks.study import Study
 def store_batch(db: Database, study: Study, batch: batches.Batch, chunks: Iterable[Chunk], old: Any = None) -> None:
     """Store a batch whole or not at all, in the place of the `old` one from the same origin.
 
-    What is forgotten or deleted, or lies on a sealed day, is skipped.
+    What is forgotten, or lies on a sealed day, is skipped. Deletion notices are filed, for `honour_notices`.
     """
     read, skipped, rejected = 0, Counter[str](), list[Rejection]()
     deleted, warnings = set[tuple[str, str]](), set[str]()

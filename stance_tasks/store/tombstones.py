@@ -65,7 +65,10 @@ def select_buried(db: Database, platform: str, identifiers: Iterable[str]) -> se
 
 
 def find_buried(db: Database, batch: int) -> list[Condemned]:
-    """The forgotten posts and accounts that a batch holds or links to."""
+    """The forgotten posts and accounts that a batch holds or links to.
+
+    Posts with a filed notice are left for its erasing, which needs them to find their days.
+    """
     if not db.value("SELECT EXISTS (SELECT FROM work.tombstones)"):
         return []
     rows = db.rows(
@@ -80,7 +83,8 @@ def find_buried(db: Database, batch: int) -> list[Condemned]:
             ) AS named (kind, identifier)
             WHERE batch = %s AND identifier IS NOT NULL
         ) AS named JOIN work.tombstones USING (platform, kind)
-        WHERE hash = work.tombstone(identifier)
+        WHERE hash = work.tombstone(identifier) AND NOT EXISTS (
+            SELECT FROM work.notices WHERE notices.platform = named.platform AND post = identifier AND kind = 'post')
         """,
         [batch],
     )
