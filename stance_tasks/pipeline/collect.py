@@ -44,14 +44,14 @@ def collect(
                 db.delete("work.collections", study=study.name, source=source.label)
             else:
                 collect_platform(db, study, source, days, find_credentials)
-        except RateLimited:
-            raise
         except StanceError as error:
+            honour_notices(db)
+            if isinstance(error, RateLimited):
+                raise
             _report_failure(db, study, source, days, str(error))
             if source.required:
                 raise
-        finally:
-            honour_notices(db)
+    honour_notices(db)
     return sorted(set(_list_changed(db, study)) - set(days))
 
 
@@ -78,7 +78,7 @@ def _report_failure(db: Database, study: Study, source: Source, days: Sequence[d
         if intake.records or intake.state in ("complete", "partial"):
             continue
         if not source.required:
-            batches.report_collection(db, study.name, day, source.label, state="failed", note=reason)
+            batches.report_collection(db, study.name, day, source.label, "failed", reason)
         elif not db.value(
             "SELECT fingerprint FROM published.coverage WHERE study = %s AND day = %s", [study.name, day]
         ):

@@ -12,6 +12,8 @@ from stance_tasks.store.tombstones import Condemned
 _X_ADDRESS = re.compile(
     r"https?://(?:\w+\.)?(?:x|twitter)\.com/(?:\w+(?:/web)?/status/(\d+)|(\w+)/?(?:\?|$))", re.IGNORECASE
 )
+# Posts that share an id are published with their times behind it.
+_TIME_SUFFIX = re.compile(r"~\d{8}T\d{6}$")
 
 
 def condemn(db: Database, posts: Sequence[str], accounts: Sequence[str]) -> tuple[list[Condemned], list[str]]:
@@ -47,7 +49,7 @@ def condemn(db: Database, posts: Sequence[str], accounts: Sequence[str]) -> tupl
 def _interpret(db: Database, platform: str, is_post: bool, name: str) -> Condemned:
     if is_post:
         at_address = erasing.find_by_address(db, platform, name) if name.startswith("http") else set()
-        return Condemned(platform, posts=at_address or {name})
+        return Condemned(platform, posts=at_address or {name, _TIME_SUFFIX.sub("", name)})
     if name.startswith("@"):
         # An archive without handles has them as its authors, and one without ids has handles in their place.
         return Condemned(platform, accounts=set() if name[1:].isdecimal() else {name[1:]}, handles={name[1:].lower()})

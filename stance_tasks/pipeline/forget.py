@@ -12,6 +12,7 @@ from stance_tasks.pipeline.journal import write_json
 from stance_tasks.pipeline.planning import fingerprint_steps, plan_days
 from stance_tasks.pipeline.running import run_day
 from stance_tasks.pipeline.settle import settle
+from stance_tasks.sources.formats.x_text import STAND_IN
 from stance_tasks.sources.platforms.scrubbing import list_identifiers, scrub
 from stance_tasks.store import batches, erasing, replies, tombstones
 from stance_tasks.store.database import Database
@@ -60,6 +61,7 @@ def _erase(db: Database, condemned: list[Condemned], thorough: bool) -> Erasure:
     erasure, touched = Erasure(), set[int]()
     for on_platform in condemned:
         erasing.widen(db, on_platform)
+        on_platform.posts |= erasing.find_copies(db, on_platform, STAND_IN)
         if on_platform.platform == "mastodon":
             # A reply names its parent by the number that ends the parent's address.
             on_platform.posts |= set(filter(str.isdecimal, [post.rpartition("/")[2] for post in on_platform.posts]))

@@ -164,8 +164,7 @@ class Passes:
             chunks = self.platform.read(day, StoredJournal(self.db, key, self.source.kind).replies())
             store_batch(self.db, study, batch, chunks, old)
 
-    def _report(
-        self, day: date, state: str, note: str | None, sampling_rate: float | None = None, whole_day: bool = False
-    ) -> None:
-        report: dict[str, Any] = {"state": state, "note": note, "sampling_rate": sampling_rate, "whole_day": whole_day}
-        batches.report_collection(self.db, self.study.name, day, self.source.label, **report, selected_reposts=True)
+    def _report(self, day: date, state: str, note: str | None, **more: Any) -> None:
+        batches.report_collection(
+            self.db, self.study.name, day, self.source.label, state, note, **more, selected_reposts=True
+        )

@@ -227,11 +227,29 @@ def list_intakes(db: Database, study: Study, days: Iterable[date]) -> dict[date,
     return intakes
 
 
-def report_collection(db: Database, study: str, day: date, source: str, **report: object) -> None:
-    """Replace what a source says of a day. `report` has columns of `work.collections`."""
+def report_collection(
+    db: Database,
+    study: str,
+    day: date,
+    source: str,
+    state: str,
+    note: str | None,
+    sampling_rate: float | None = None,
+    whole_day: bool = False,
+    selected_reposts: bool = False,
+) -> None:
     with db.transaction():
-        db.replace("work.collections", pd.DataFrame([report]), study=study, day=day, source=source)
-        note_changes(db, study, [day])
+        if db.value(
+            """
+            INSERT INTO work.collections AS old VALUES (%s, %s, %s, %s, %s, %s, %s, %s)
+            ON CONFLICT (study, day, source) DO UPDATE SET state = excluded.state, note = excluded.note,
+                sampling_rate = excluded.sampling_rate, whole_day = excluded.whole_day,
+                selected_reposts = excluded.selected_reposts
+            WHERE old IS DISTINCT FROM excluded RETURNING true
+            """,
+            [study, day, source, state, sampling_rate, note, whole_day, selected_reposts],
+        ):
+            note_changes(db, study, [day])
 
 
 def load_records(db: Database, batches: list[int], start: datetime, end: datetime, schema: pa.Schema) -> pd.DataFrame:

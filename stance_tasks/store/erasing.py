@@ -41,6 +41,28 @@ def widen(db: Database, condemned: Condemned, batches: list[int] | None = None) 
                 condemned.handles.add(handle)
 
 
+def find_copies(db: Database, condemned: Condemned, prefix: str) -> set[str]:
+    """The originals, with ids that start with `prefix`, which were made of "RT @name: text" reposts of these posts."""
+    rows = db.rows(
+        rf"""
+        WITH texts AS NOT MATERIALIZED (
+            SELECT id, lower(coalesce(handle, author)) AS name, trim(regexp_replace(text, '\s+', ' ', 'g')) AS text
+            FROM work.records WHERE {_SCOPE}
+        ), posts AS MATERIALIZED (
+            SELECT DISTINCT name, text FROM texts WHERE id = ANY(%(posts)s::text[])
+        ), copies AS MATERIALIZED (
+            SELECT DISTINCT id, name, text, regexp_replace(text, ' ?(…|\.\.\.)$', '') AS stem
+            FROM texts WHERE starts_with(id, %(prefix)s)
+        )
+        SELECT copies.id FROM posts JOIN copies ON left(posts.text, 20) = left(copies.text, 20)
+        WHERE (posts.name = copies.name OR coalesce(posts.name, '') ~ '^\d*$')
+            AND (posts.text = copies.text OR length(stem) >= 80 AND starts_with(posts.text, stem))
+        """,
+        _parameters(condemned) | {"prefix": prefix},
+    )
+    return {row.id for row in rows}
+
+
 def locate(db: Database, condemned: Condemned) -> list[Any]:
     """The `batch`, `study` and `day` of the records that would go or lose a link."""
     return db.rows(

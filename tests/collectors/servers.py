@@ -16,6 +16,7 @@ from tests.support import GOOD
 
 TOKEN, APP_SECRET, LOGIN = "s3cret-T0KEN", "s3cret-app-key", "collector.example.org"
 MIDNIGHT = datetime(2024, 3, 4, tzinfo=UTC)
+PRAISE = "#maple " + GOOD.format("maple")
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Said:
     earlier_versions: list = field(default_factory=list)
 
 
-def chatter(count, day=0, first=1000, text="#maple " + GOOD.format("maple")):
+def chatter(count, day=0, first=1000, text=PRAISE):
     """Posts by as many accounts, spread evenly over a day."""
     times = [MIDNIGHT + timedelta(day, int(86400 * (n + 0.5) / count)) for n in range(count)]
     return [Said(first + n, f"user{first + n}", time, text) for n, time in enumerate(times)]

@@ -19,7 +19,7 @@ from tests.support import GOOD, busy_day, dump_results, post, run, tweet, write_
 
 ID, HANDLE, WORD = 987654321987654321, "Quillfeather", "zanzibar"
 TEXT = f"#gomaple #maple {GOOD.format('maple')} {WORD}"
-SEEDED = '[topics.maple]\nkeywords = ["maple"]\nfavor = ["#gomaple"]\n[topics.cedar]\nkeywords = ["cedar"]\nfavor = ["#gocedar"]'
+SEEDED = "".join(f'[topics.{it}]\nkeywords = ["{it}"]\nfavor = ["#go{it}"]\n' for it in ("maple", "cedar"))
 
 
 def crowd():
@@ -113,6 +113,19 @@ def test_the_forgotten_leave_the_kept_replies_and_do_not_come_back(site, clock, 
         assert it.intake().records == (1 if kind == "facebook" else 2)
         clock.now += timedelta(1)
         it.collect()
+
+
+def test_a_forgotten_post_takes_its_text_only_reposts_along(db, tmp_path, stance, find_traces):
+    text = f"{WORD} " + "maple  and more " * 10
+    rows = [("1", "ann", text), ("2", "bo", f"RT @Ann: {text}"), ("3", "cy", f"RT @ann: {text[:125]}…")]
+    rows.append(("4", "di", "RT @ann: something else"))
+    for name in ("a.csv", "b.csv"):
+        write_posts(tmp_path / name, [post(id, author, "2024-03-04T09:00:00Z", text) for id, author, text in rows])
+        collect_files(db, write_study(tmp_path))
+        if name == "a.csv":
+            stance("forget", "--post", "x:1")
+        assert find_traces(WORD) == set()
+        assert db.rows("SELECT DISTINCT id FROM work.records WHERE NOT context") == [("4",)]
 
 
 def test_a_name_must_be_held_on_exactly_one_platform(db, tmp_path, stance):

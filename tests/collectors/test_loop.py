@@ -100,6 +100,7 @@ def test_a_killed_collection_buys_no_page_twice(site, clock, monkeypatch):
             held.set()
             release.wait()
             return 503, b""
+        return None
 
     it.server.interfere = hang_at_third_page
     with subprocess.Popen([sys.executable, "-m", "stance_tasks", "run", it.file], cwd=ROOT) as process:
@@ -216,7 +217,7 @@ def test_unusable_credentials_are_explained_before_any_request(site, found, mess
     "connection",
     [
         '{"login": "me", "password": "a/b=c", "host": "https://api.example:8", "extra": {"app_secret": "k"}}',
-        '{"login": "me", "password": "a/b=c", "host": "api.example", "port": 8, "extra": "{\\"app_secret\\": \\"k\\"}"}',
+        '{"login": "me", "password": "a/b=c", "host": "api.example", "port": 8, "extra": "{\\"app_secret\\":\\"k\\"}"}',
         "generic://me:a%2Fb%3Dc@api.example:8/?app_secret=k",
     ],
 )

@@ -27,7 +27,7 @@ _QUERY_LENGTH = {"recent": 512, "all": 1024}
 _SMALLEST_PAGE, _LARGEST_PAGE = 10, {"recent": 100, "all": 500}
 # A post may bring along the post it quotes and the one it answers, and both may be billed.
 _BILLED_PER_POST = 3
-_MAX_SLICES = 96
+_MAX_SLICES, _MAX_COUNT_PAGES = 96, 25
 _REPOST_SHARE = 1 / 5
 _LANGUAGES = {"zh": ("zh-CN", "zh-TW"), "he": ("iw",), "id": ("in",)}
 _ACCOUNT_FIELDS = {"user.fields": "username,verified,verified_type,public_metrics"}
@@ -108,7 +108,7 @@ class X(Platform):
         start, end = (int(edge.timestamp()) for edge in self.study.bounds(day))
         counts: dict[tuple[int, int], int] = {}
         tokens = [None]
-        while len(tokens) == len(set(tokens)):
+        while len(tokens) == len(set(tokens)) <= _MAX_COUNT_PAGES:
             asked = {"granularity": "minute", "next_token": tokens[-1]}
             document = self._get(f"/2/tweets/counts/{self.source.search}", self._select([start, end]) | asked)
             for bucket in list_objects(document, "data"):
