@@ -43,10 +43,12 @@ CREATE TABLE work.audits (
     strata jsonb NOT NULL           -- how many voters the model put in each stratum
 );
 
--- The head of an audit's random order. `labels` maps each labeller to an answer. `voter` is an account or a post.
+-- The head of an audit's random order. `labels` maps each labeller to an answer. `voter` is an account or a post,
+-- and `day` its first day in the range, so that sealing that day erases it.
 CREATE TABLE work.audit_voters (
     audit text NOT NULL REFERENCES work.audits ON DELETE CASCADE,
     study text NOT NULL,
+    day date NOT NULL,
     position integer NOT NULL,
     voter text NOT NULL,
     stratum integer NOT NULL,

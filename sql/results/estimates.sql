@@ -1,7 +1,7 @@
 CREATE OR REPLACE VIEW results.estimates AS
 SELECT study, span, first_day, last_day, days, method, platform, language, topic, basis, unit, posts,
     accounts, favor, against, neutral, margin, low, high, contest_accounts, share, undecided,
-    share_margin, share_low, share_high
+    share_margin, share_low, share_high, seed_low, seed_high, share_seed_low, share_seed_high, note
 FROM published.estimates;
 
 COMMENT ON VIEW results.estimates IS 'Every method and breakdown. One row per study, date range, method, platform, language and topic.';
@@ -10,7 +10,7 @@ COMMENT ON COLUMN results.estimates.span IS 'day, period (the study''s own) or r
 COMMENT ON COLUMN results.estimates.first_day IS 'The first day that the figure rests on.';
 COMMENT ON COLUMN results.estimates.last_day IS 'The last day that the figure rests on.';
 COMMENT ON COLUMN results.estimates.days IS 'How many days the figure rests on. Days not collected, or published under other settings, are left out.';
-COMMENT ON COLUMN results.estimates.method IS 'paper, or one of the paper''s variants as rule/post influence/account influence.';
+COMMENT ON COLUMN results.estimates.method IS 'combined (the headline), combined/influence, combined/no_lockstep, audit, paper, or one of the paper''s variants as rule/post influence/account influence.';
 COMMENT ON COLUMN results.estimates.platform IS 'The platform of a breakdown, or all.';
 COMMENT ON COLUMN results.estimates.language IS 'The language of a breakdown, or all.';
 COMMENT ON COLUMN results.estimates.topic IS 'The topic''s name in the study file.';
@@ -30,3 +30,8 @@ COMMENT ON COLUMN results.estimates.undecided IS 'Fraction of the accounts that 
 COMMENT ON COLUMN results.estimates.share_margin IS 'Half the width of the 95% interval of share, from sampling noise alone. It does not cover bias.';
 COMMENT ON COLUMN results.estimates.share_low IS 'Lower 95% bound of share among the accounts collected. NULL unless the range was audited.';
 COMMENT ON COLUMN results.estimates.share_high IS 'Upper 95% bound of share among the accounts collected. NULL unless the range was audited.';
+COMMENT ON COLUMN results.estimates.seed_low IS 'The lowest favor that leaving one seed out gives. NULL: the figure rests on no seeds, or none can be spared.';
+COMMENT ON COLUMN results.estimates.seed_high IS 'The highest favor that leaving one seed out gives.';
+COMMENT ON COLUMN results.estimates.share_seed_low IS 'The lowest share that leaving one seed out gives. NULL: the figure rests on no seeds, or none can be spared.';
+COMMENT ON COLUMN results.estimates.share_seed_high IS 'The highest share that leaving one seed out gives.';
+COMMENT ON COLUMN results.estimates.note IS 'Why the basis is tone although the study has seeds, or which seeds were set aside.';

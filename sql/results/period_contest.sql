@@ -1,8 +1,16 @@
 CREATE OR REPLACE VIEW results.period_contest AS
 SELECT study, first_day, last_day, days, topic, share, undecided, contest_accounts AS accounts, basis,
-    unit, share_margin AS margin, share_low AS low, share_high AS high
-FROM published.estimates
-WHERE span = 'period' AND method = 'paper' AND platform = 'all' AND language = 'all' AND contest_accounts IS NOT NULL;
+    unit, share_margin AS margin, share_low AS low, share_high AS high, share_seed_low AS seed_low,
+    share_seed_high AS seed_high, note
+FROM (
+    -- An audit of the period's own days takes the model's place.
+    SELECT DISTINCT ON (study, topic) * FROM published.estimates
+    WHERE (span, method) IN (('period', 'combined'), ('range', 'audit')) AND platform = 'all' AND language = 'all'
+        AND contest_accounts IS NOT NULL
+        AND (study, first_day, last_day) IN (
+            SELECT study, first_day, last_day FROM published.estimates WHERE span = 'period' AND method = 'combined')
+    ORDER BY study, topic, method = 'audit' DESC
+) AS best;
 
 COMMENT ON VIEW results.period_contest IS 'The headline shares over the whole study, or its last 30 days if it has no end. One row per study and topic.';
 COMMENT ON COLUMN results.period_contest.study IS 'The study''s name.';
@@ -18,3 +26,6 @@ COMMENT ON COLUMN results.period_contest.unit IS 'What is counted: account, or p
 COMMENT ON COLUMN results.period_contest.margin IS 'Half the width of the 95% interval of share, from sampling noise alone. It does not cover bias.';
 COMMENT ON COLUMN results.period_contest.low IS 'Lower 95% bound of share among the accounts collected. NULL unless the range was audited.';
 COMMENT ON COLUMN results.period_contest.high IS 'Upper 95% bound of share among the accounts collected. NULL unless the range was audited.';
+COMMENT ON COLUMN results.period_contest.seed_low IS 'The lowest share that leaving one seed out gives. NULL: the figure rests on no seeds, or none can be spared.';
+COMMENT ON COLUMN results.period_contest.seed_high IS 'The highest share that leaving one seed out gives.';
+COMMENT ON COLUMN results.period_contest.note IS 'Why the basis is tone although the study has seeds, or which seeds were set aside.';

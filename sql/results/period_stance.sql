@@ -1,8 +1,15 @@
 CREATE OR REPLACE VIEW results.period_stance AS
 SELECT study, first_day, last_day, days, topic, favor, against, neutral, accounts, posts, basis, unit,
-    margin, low, high
-FROM published.estimates
-WHERE span = 'period' AND method = 'paper' AND platform = 'all' AND language = 'all';
+    margin, low, high, seed_low, seed_high, note
+FROM (
+    -- An audit of the period's own days takes the model's place.
+    SELECT DISTINCT ON (study, topic) * FROM published.estimates
+    WHERE (span, method) IN (('period', 'combined'), ('range', 'audit')) AND platform = 'all' AND language = 'all'
+        AND accounts IS NOT NULL
+        AND (study, first_day, last_day) IN (
+            SELECT study, first_day, last_day FROM published.estimates WHERE span = 'period' AND method = 'combined')
+    ORDER BY study, topic, method = 'audit' DESC
+) AS best;
 
 COMMENT ON VIEW results.period_stance IS 'The headline stance over the whole study, or its last 30 days if it has no end. One row per study and topic.';
 COMMENT ON COLUMN results.period_stance.study IS 'The study''s name.';
@@ -20,3 +27,6 @@ COMMENT ON COLUMN results.period_stance.unit IS 'What is counted: account, or po
 COMMENT ON COLUMN results.period_stance.margin IS 'Half the width of the 95% interval of favor, from sampling noise alone. It does not cover bias.';
 COMMENT ON COLUMN results.period_stance.low IS 'Lower 95% bound of favor among the accounts collected. NULL unless the range was audited.';
 COMMENT ON COLUMN results.period_stance.high IS 'Upper 95% bound of favor among the accounts collected. NULL unless the range was audited.';
+COMMENT ON COLUMN results.period_stance.seed_low IS 'The lowest favor that leaving one seed out gives. NULL: the figure rests on no seeds, or none can be spared.';
+COMMENT ON COLUMN results.period_stance.seed_high IS 'The highest favor that leaving one seed out gives.';
+COMMENT ON COLUMN results.period_stance.note IS 'Why the basis is tone although the study has seeds, or which seeds were set aside.';

@@ -1,5 +1,6 @@
 """Ends every run: recomputes whatever spans days and is stale."""
 
+from stance_tasks.pipeline.combined import settle_combined
 from stance_tasks.pipeline.period import settle_period
 from stance_tasks.pipeline.settlement import Settlement
 from stance_tasks.pipeline.trends import check_trends
@@ -7,7 +8,7 @@ from stance_tasks.store.batches import register_study
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
 
-SETTLERS = (settle_period, check_trends)
+SETTLERS = (settle_combined, settle_period, check_trends)
 
 
 def settle(db: Database, study: Study) -> None:

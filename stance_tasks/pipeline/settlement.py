@@ -55,12 +55,25 @@ class Settlement:
         self.db, self.study = db, study
         self.days = list_published(db, study)
         self._settled = dict(db.rows("SELECT result, fingerprint FROM work.settled WHERE study = %s", [study.name]))
+        sealed = db.rows(
+            "SELECT day, fingerprint FROM published.coverage"
+            " WHERE study = %s AND sealed AND posts + reposts > 0 AND day BETWEEN %s AND %s",
+            [study.name, study.start, study.end or date.max],
+        )
+        self.sealed: dict[date, str] = dict(sealed)
+        self._history = sorted([*self.sealed.items(), *((day.date, day.fingerprint) for day in self.days)])
+
+    def history(self, first: date = date.min, last: date = date.max) -> list[tuple[date, str]]:
+        """The days with their fingerprints, sealed ones included. A result filed under it outlasts their sealing."""
+        return [(day, made_of) for day, made_of in self._history if first <= day <= last]
+
+    def is_current(self, result: str, days: list[PublishedDay], *settings: object) -> bool:
+        return self._settled.get(result) == _fingerprint_result(days, settings)
 
     @contextmanager
     def renewing(self, result: str, days: list[PublishedDay], *settings: object) -> Iterator[bool]:
         """A transaction in which to rewrite a result. Yields whether it is stale, given the days it is made of."""
-        current = fingerprint([(day.date, day.fingerprint) for day in days], settings)
-        if self._settled.get(result) == current:
+        if self.is_current(result, days, *settings):
             yield False
             return
         with self.db.transaction():
@@ -68,5 +81,9 @@ class Settlement:
             self.db.execute(
                 "INSERT INTO work.settled VALUES (%s, %s, %s)"
                 " ON CONFLICT (study, result) DO UPDATE SET fingerprint = excluded.fingerprint",
-                [self.study.name, result, current],
+                [self.study.name, result, _fingerprint_result(days, settings)],
             )
+
+
+def _fingerprint_result(days: list[PublishedDay], settings: object) -> str:
+    return fingerprint([(day.date, day.fingerprint) for day in days], settings)

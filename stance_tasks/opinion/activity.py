@@ -1,0 +1,74 @@
+"""One day's records, reduced to what `combined` needs of them. Several windows share it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from stance_tasks.opinion.lockstep import pair_up
+from stance_tasks.opinion.seeds import list_seeds
+from stance_tasks.opinion.terms import Terms
+from stance_tasks.study import Study
+from stance_tasks.text.matching import TermFinder
+from stance_tasks.text.tokens import Tokens
+
+
+@dataclass(frozen=True)
+class Activity:
+    """The arrays have a row per row of `posts`, and a column per topic, seed or term."""
+
+    posts: pd.DataFrame
+    reposts: pd.DataFrame
+    topics: np.ndarray
+    stances: np.ndarray
+    seeds: sparse.csr_array
+    terms: sparse.csr_array
+    seed_voters: list[pd.Series]
+    pairs: pd.DataFrame
+
+
+def digest_day(
+    study: Study,
+    posts: pd.DataFrame,
+    reposts: pd.DataFrame,
+    accounts: pd.DataFrame,
+    topics: pd.DataFrame,
+    stances: pd.DataFrame,
+) -> Activity:
+    """`posts` has `post, account, unit, platform, context, time, tokens, language, sentiment`.
+
+    `reposts` has `account, platform, time, repost_of`, and `votes`: whether it makes its account a voter.
+    """
+    posts = posts.assign(voter=posts["account"].where(posts["unit"] == "account", posts["post"]))
+    reposts = reposts[reposts["account"].notna()]
+    tokens = Tokens.split(posts["tokens"])
+    finder, terms = TermFinder(tokens), Terms(tokens)
+    masked, carriers, seed_voters = np.zeros(len(tokens.codes), bool), [], []
+    for seed in list_seeds(study):
+        named = seed.find_accounts(accounts)
+        written = posts["account"].isin(named).to_numpy()
+        found = finder.locate([] if seed.is_account else [seed.text])
+        masked |= found
+        carriers.append(written | finder.posts_at(found))
+        seed_voters.append(pd.concat([named, posts.loc[written, "voter"]]).drop_duplicates())
+    keys = terms.key_copies()
+    return Activity(
+        posts[["post", "voter", "unit", "platform", "context", "language", "sentiment"]].assign(copy=keys[:, 0]),
+        reposts[["account", "platform", "repost_of", "votes"]],
+        topics[list(study.topics)].to_numpy(bool),
+        stances.reindex(index=posts.index, columns=list(study.topics)).fillna(0).to_numpy(np.float32),
+        sparse.csr_array(np.array(carriers, bool).reshape(len(carriers), len(posts)).T, dtype=np.float32),
+        terms.count(masked),
+        seed_voters,
+        _pair_accounts(posts, keys, reposts),
+    )
+
+
+def _pair_accounts(posts: pd.DataFrame, keys: np.ndarray, reposts: pd.DataFrame) -> pd.DataFrame:
+    signed = (~posts["context"] & (posts["unit"] == "account")).to_numpy()
+    # Negative, so that no original's number is a text's key.
+    originals = np.zeros((len(reposts), keys.shape[1]), np.int64)
+    originals[:, 0] = -1 - pd.factorize(reposts["repost_of"])[0]
+    records = pd.concat([posts.loc[signed, ["account", "time"]], reposts[["account", "time"]]])
+    return pair_up(records["account"], records["time"], np.vstack([keys[signed], originals]))

@@ -1,0 +1,96 @@
+"""Pools seeds, classifiers, wording and the repost graph into each voter's side on one topic."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stance_tasks.opinion.odds import SURE
+from stance_tasks.opinion.seeds import bearing, list_seeds, point_seeds
+from stance_tasks.opinion.window import Window
+from stance_tasks.study import Study
+
+# Log-odds for using only one side's seeds, for being a seed account, and for one post that a classifier is sure of.
+_SEED, _SEED_ACCOUNT, _CLASSIFIER = 3.0, 20.0, 3.0
+# Evidence decides when it is above this floor, and above this part of what is usual on its side.
+_FLOOR, _PART_OF_USUAL = 0.2, 0.24
+# Without a text model, seeds and graph must reach this part of the voters; the less they reach, the less lopsided
+# they may be, or the figure would only say whose seeds are the more popular.
+_MIN_REACH, _MIN_MINORITY = 0.1, 0.5
+
+
+class Pooled(NamedTuple):
+    """Per voter: the evidence, its side, and whether the graph has a part in that side."""
+
+    scores: np.ndarray
+    sides: np.ndarray
+    by_graph: np.ndarray
+
+
+class NoBasisError(Exception):
+    """The seeds cannot carry a figure. The message says why."""
+
+
+def pool(study: Study, window: Window, topic: str, kept: np.ndarray) -> Pooled:
+    """`kept` marks the seeds to use."""
+    signs = point_seeds(study, topic) * kept
+    known = _weigh_seeds(study, window, signs)
+    classified = _weigh_classifiers(study, window, topic)
+    if classified is not None:
+        return _add_graph(window, known + classified, window.graph.follows_sides(known + classified))
+    for sign, side in ((1, "for"), (-1, "against")):
+        if not (sign * known > 0).any():
+            raise NoBasisError(f"no account used a seed {side} {topic}")
+    follows_sides = window.graph.follows_sides(known)
+    spread = _add_graph(window, known, follows_sides)
+    written = window.wording.read(spread.scores, np.abs(known) >= SURE)
+    if written is None:
+        _check_reach(study, window, topic, spread.sides)
+        return spread
+    # With three rivals, opposing one says nothing of the others, whoever else writes that way.
+    aside = np.array([study.is_contest and sign == 0 for sign in point_seeds(study, topic)], np.float32)
+    opposes_only = (window.voiced @ (window.seeds @ aside) > 0) & (known == 0)
+    return _add_graph(window, known + np.where(opposes_only, 0, written), follows_sides)
+
+
+def _weigh_seeds(study: Study, window: Window, signs: np.ndarray) -> np.ndarray:
+    """A post with seeds of both sides says nothing. A seed account's reposters get their side from the graph."""
+    slogans = signs * np.array([not seed.is_account for seed in list_seeds(study)], bool)
+    posts = (window.seeds @ (slogans > 0) > 0).astype(np.float32) - (window.seeds @ (slogans < 0) > 0)
+    evidence = _SEED * (window.voiced @ posts) / np.maximum(window.voiced @ np.abs(posts), 1)
+    for sign, voters in zip(signs, window.seed_voters, strict=True):
+        evidence[voters] += sign * _SEED_ACCOUNT
+    return evidence
+
+
+def _weigh_classifiers(study: Study, window: Window, topic: str) -> np.ndarray | None:
+    """The evidence of the posts on each topic that has a classifier. None if none can speak for this topic."""
+    readers = [(number, name) for number, (name, it) in enumerate(study.topics.items()) if it.classifier]
+    if not any(bearing(study, topic, name, sign) > 0 for _, name in readers for sign in (1, -1)):
+        return None
+    posts = np.zeros(len(window.posts), np.float32)
+    for number, name in readers:
+        stances = window.stances[:, number] * window.topics[:, number]
+        posts += np.abs(stances) * np.where(stances > 0, *(bearing(study, topic, name, sign) for sign in (1, -1)))
+    return _CLASSIFIER * (window.voiced @ posts) / np.sqrt(np.maximum(window.voiced @ (posts != 0), 1))
+
+
+def _add_graph(window: Window, known: np.ndarray, follows_sides: bool) -> Pooled:
+    heard = window.graph.spread(known) if follows_sides else np.zeros(len(known))
+    scores = known + heard
+    sides = np.zeros(len(scores), np.int8)
+    for sign in (1, -1):
+        if len(usual := sign * scores[(sign * scores > 0) & window.is_active]):
+            sides[sign * scores > max(_FLOOR, _PART_OF_USUAL * np.median(usual))] = sign
+    return Pooled(scores, sides, sides * heard > 0)
+
+
+def _check_reach(study: Study, window: Window, topic: str, sides: np.ndarray) -> None:
+    on_topic = window.topics.any(axis=1) if study.is_contest else window.topics[:, list(study.topics).index(topic)]
+    sides = sides[window.is_active & ((window.voiced @ on_topic > 0) | (sides != 0))]
+    favor, against = int((sides > 0).sum()), int((sides < 0).sum())
+    reach, camps = (favor + against) / max(len(sides), 1), len(study.topics) if study.is_contest else 2
+    if reach < _MIN_REACH or min(favor, against) / (favor + against) < _MIN_MINORITY / camps * (1 - reach):
+        raise NoBasisError(
+            f"the seeds reach {favor} accounts for {topic} and {against} against it, of {len(sides)},"
+            " and their words do not tell the sides apart"
+        )

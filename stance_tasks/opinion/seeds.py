@@ -1,0 +1,68 @@
+"""A study's seeds, and which way each points for each topic."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from stance_tasks.study import Study
+
+_ACCOUNT = re.compile(r"(?:(\w+):)?@(.+)")
+_ENOUGH_USERS = 20
+
+
+@dataclass(frozen=True)
+class Seed:
+    """`sign` is +1 in a topic's `favor` and −1 in its `against`."""
+
+    topic: str
+    sign: int
+    text: str
+
+    @property
+    def side(self) -> str:
+        return "favor" if self.sign > 0 else "against"
+
+    @property
+    def is_account(self) -> bool:
+        return bool(_ACCOUNT.fullmatch(self.text))
+
+    def find_accounts(self, accounts: pd.DataFrame) -> pd.Series:
+        """The rows of a day's `accounts` that this seed names, by handle or by id."""
+        match = _ACCOUNT.fullmatch(self.text.lower())
+        if not match:
+            return accounts["account"][:0]
+        platform, name = match.groups()
+        named = (accounts["handle"].str.lower() == name) | (accounts["author"] == name)
+        return accounts.loc[named & (accounts["platform"] == platform if platform else True), "account"]
+
+
+def list_seeds(study: Study) -> list[Seed]:
+    return [
+        Seed(name, sign, text)
+        for name, topic in study.topics.items()
+        for sign, texts in ((1, topic.favor), (-1, topic.against))
+        for text in dict.fromkeys(texts)
+    ]
+
+
+def bearing(study: Study, topic: str, about: str, sign: int) -> int:
+    """What being for (+1) or against (−1) `about` says of `topic`.
+
+    Backing a rival is being against the topic. Opposing a rival is backing it only where there is no third.
+    """
+    if about == topic:
+        return sign
+    return -sign if study.is_contest and (sign > 0 or len(study.topics) == 2) else 0
+
+
+def point_seeds(study: Study, topic: str) -> np.ndarray:
+    """Each seed's bearing on a topic."""
+    return np.array([bearing(study, topic, seed.topic, seed.sign) for seed in list_seeds(study)], np.int8)
+
+
+def measure_agreement(seed: Seed, sides: np.ndarray) -> float:
+    """Of a seed's users who have one of these `sides` without it, the fraction on its side. NaN for too few."""
+    decided = sides[sides != 0]
+    return float((decided == seed.sign).mean()) if len(decided) >= _ENOUGH_USERS else np.nan

@@ -1,0 +1,97 @@
+"""Several days of activity as sparse matrices with a row per voter."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from stance_tasks.opinion.activity import Activity
+from stance_tasks.opinion.lockstep import flag_lockstep
+from stance_tasks.opinion.spreading import RepostGraph
+from stance_tasks.opinion.wording import Wording
+
+
+class Window:
+    """The last of the days is "today". An original whose author is unknown stands in as its own author."""
+
+    def __init__(self, days: Sequence[Activity]) -> None:
+        self._days = days
+        self.posts = posts = pd.concat([day.posts for day in days], ignore_index=True)
+        self._reposts = reposts = pd.concat([day.reposts for day in days], ignore_index=True)
+        self.topics = np.vstack([day.topics for day in days])
+        self.stances = np.vstack([day.stances for day in days])
+        self.seeds = sparse.vstack([day.seeds for day in days], "csr")
+
+        best, self._original = _resolve_posts(posts, reposts["repost_of"])
+        known = self._original >= 0
+        codes, self.voters = pd.factorize(pd.concat([posts["voter"], reposts["account"], reposts["repost_of"][~known]]))
+        self._author, self._reposter, stand_ins = np.split(codes, [len(posts), len(posts) + len(reposts)])
+        self._reposted = np.zeros(len(reposts), np.int64)
+        self._reposted[known], self._reposted[~known] = self._author[self._original[known]], stand_ins
+
+        self._kept = np.flatnonzero(best == np.arange(len(posts)))
+        self._posts_today = np.flatnonzero(~posts["context"] & (posts.index >= len(posts) - len(days[-1].posts)))
+        self._reposts_today = np.flatnonzero(reposts["votes"] & (reposts.index >= len(reposts) - len(days[-1].reposts)))
+        # Voters × posts: what each wrote or reposted.
+        self.voiced = self._link(self._kept, np.arange(len(reposts)))
+        self.voiced_today = self._link(self._posts_today, self._reposts_today)
+        self.wrote_today = self._link(self._posts_today, self._reposts_today[:0])
+        # The others are known only as authors of originals.
+        self.is_active = np.zeros(len(self.voters), bool)
+        self.is_active[np.r_[self._author[~posts["context"]], self._reposter]] = True
+
+    def _link(self, posts: np.ndarray, reposts: np.ndarray) -> sparse.csr_array:
+        reposts = reposts[self._original[reposts] >= 0]
+        ends = np.r_[self._author[posts], self._reposter[reposts]], np.r_[posts, self._original[reposts]]
+        return sparse.csr_array((np.ones(len(ends[0]), np.float32), ends), (len(self.voters), len(self.posts)))
+
+    @cached_property
+    def graph(self) -> RepostGraph:
+        return RepostGraph(self._reposter, self._reposted, len(self.voters))
+
+    @cached_property
+    def wording(self) -> Wording:
+        terms = sparse.vstack([day.terms for day in self._days], "csr")
+        return Wording(self._link(self._kept, self._kept[:0]), terms, self.posts["copy"].to_numpy())
+
+    @cached_property
+    def seed_voters(self) -> list[np.ndarray]:
+        """For each seed, the voters that it names."""
+        named = [pd.concat(of_seed) for of_seed in zip(*(day.seed_voters for day in self._days), strict=True)]
+        return [np.flatnonzero(self.voters.isin(names)) if len(names) else np.zeros(0, int) for names in named]
+
+    def find_lockstep(self) -> np.ndarray:
+        records = np.bincount(np.r_[self._author[self._kept], self._reposter], minlength=len(self.voters))
+        return flag_lockstep(pd.concat([day.pairs for day in self._days]), self.voters, records)
+
+    def find_loose_reposters(self) -> np.ndarray:
+        """Whether each voter today reposted a post that is unknown or names no topic."""
+        elsewhere = ~np.append(self.topics.any(axis=1), False)[self._original[self._reposts_today]]
+        return np.bincount(self._reposter[self._reposts_today[elsewhere]], minlength=len(self.voters)) > 0
+
+    def describe_today(self) -> pd.DataFrame:
+        """The `unit`, `platform` and most used `language` of today's voters, indexed by their row."""
+        posts, reposts = self._posts_today, self._reposts_today
+        languages = self.posts["language"].reindex(self._original[reposts]).fillna("und").array
+        records = pd.concat(
+            [
+                self.posts[["unit", "platform", "language"]].iloc[posts].assign(row=self._author[posts]),
+                self._reposts[["platform"]]
+                .iloc[reposts]
+                .assign(unit="account", language=languages, row=self._reposter[reposts]),
+            ]
+        )
+        commonest = records.value_counts(sort=False).sort_values(ascending=False, kind="stable").index.to_frame(False)
+        return commonest.drop_duplicates("row").set_index("row")
+
+
+def _resolve_posts(posts: pd.DataFrame, originals: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """The row that stands for each post and for each original (−1: none). Own beats context, and signed beats not."""
+    codes, distinct = pd.factorize(pd.concat([posts["post"], originals]))
+    order = np.lexsort([(posts["unit"] != "account").to_numpy(), posts["context"].to_numpy(bool)])
+    found, first = np.unique(codes[order], return_index=True)
+    rows = np.full(len(distinct), -1)
+    rows[found] = order[first]
+    return rows[codes[: len(posts)]], rows[codes[len(posts) :]]

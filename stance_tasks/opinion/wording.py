@@ -1,0 +1,95 @@
+"""Learns how each side writes, with naive Bayes on accounts' words, and judges each account without its own."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import expit
+
+from stance_tasks.opinion.odds import MIN_RECALL, SURE, lean, log_ratio
+from stance_tasks.opinion.terms import COLUMNS, FIRST_PAIR
+
+MIN_TEACHERS = 20
+MAX_TEACHERS = 25_000
+_PAIR_WEIGHT = 0.5
+_SMOOTHING = 2.0
+# Words are far from independent, so their sum is divided by the root of their number plus this.
+_SHORT_TEXT = 10
+# Text counts for less the further it is below this quantile of how much the seeds' users sound like themselves.
+_UNFAMILIAR = 0.2
+
+
+class Wording:
+    def __init__(self, wrote: sparse.csr_array, terms: sparse.csr_array, copies: np.ndarray) -> None:
+        """`wrote` is voters × posts and `terms` posts × terms. Posts with the same words share a key in `copies`."""
+        used = wrote.astype(bool) @ terms
+        shared = np.flatnonzero(np.bincount(used.indices, minlength=COLUMNS) > 1)
+        self._terms = used[:, shared].astype(np.float32)
+        self._terms.data[shared[self._terms.indices] >= FIRST_PAIR] = _PAIR_WEIGHT
+        self._length = np.sqrt(self._terms.sum(axis=1) + _SHORT_TEXT)
+        # A text teaches once, however many accounts paste it.
+        codes, _ = pd.factorize(copies)
+        novelty = np.where(copies == 0, 1, 1 / np.maximum(np.bincount(codes, wrote.sum(axis=0)), 1)[codes])
+        self._weight = (wrote @ novelty) / np.maximum(wrote.sum(axis=1), 1) * (np.diff(self._terms.indptr) > 0)
+
+    def read(self, known: np.ndarray, declared: np.ndarray) -> np.ndarray | None:
+        """Each voter's evidence from its words. None if words do not tell the `known` sides apart.
+
+        `declared` marks the voters who showed a side themselves, not through the graph.
+        """
+        sides = [_thin_out(np.flatnonzero((sign * known >= SURE) & (self._weight > 0))) for sign in (1, -1)]
+        if min(map(len, sides)) < MIN_TEACHERS:
+            return None
+        first = self._calibrate(self._score(lean(known)), *sides)
+        if min((first[sides[0]] > 0).mean(), (first[sides[1]] < 0).mean()) < MIN_RECALL:
+            return None
+        partisan = self._rate_partisanship(declared & (self._weight > 0))
+        # One round of self-training learns the words of accounts that use no seed. More rounds drift.
+        second = self._calibrate(self._score(lean(known + partisan * first)), *sides)
+        return partisan * (first + second) / 2
+
+    def _calibrate(self, scores: np.ndarray, favor: np.ndarray, against: np.ndarray) -> np.ndarray:
+        """One side often writes more distinctively, so the border is put halfway between the sides' medians."""
+        border = (np.median(scores[favor]) + np.median(scores[against])) / 2
+        centered = scores - border * (1 - _SHORT_TEXT / self._length**2)
+        return centered * _fit_slope(centered[favor], centered[against])
+
+    def _rate_partisanship(self, declared: np.ndarray) -> np.ndarray:
+        """From 0 for a voter who writes like nobody that declared a side, as news feeds do, to 1."""
+        others = ~declared & (self._weight > 0)
+        if min(declared.sum(), others.sum()) < 2 * MIN_TEACHERS:
+            return np.ones(len(declared))
+        # Many of the others are partisans too, so a second round sets only the least alike against the rest.
+        likeness = self._score(declared * 1.0 - others)
+        low, middle = np.quantile(likeness[declared | others], [0.25, 0.5])
+        if (unlike := others & (likeness < low)).any():
+            likeness = self._score((declared | (likeness > middle)) * 1.0 - unlike)
+        ranks = np.searchsorted(np.sort(likeness[declared]), likeness + 1e-3) / declared.sum()
+        return np.minimum(ranks / _UNFAMILIAR, 1)
+
+    def _score(self, leanings: np.ndarray) -> np.ndarray:
+        votes = leanings * self._weight
+        teachers = np.concatenate([_thin_out(np.flatnonzero(sign * votes > 0)) for sign in (1, -1)])
+        taught = self._terms[teachers]
+        rows, columns = np.repeat(np.arange(len(teachers)), np.diff(taught.indptr)), taught.indices
+        own = [np.maximum(sign * votes[teachers], 0).astype(np.float32)[rows] * taught.data for sign in (1, -1)]
+        counts = [np.bincount(columns, of_side, taught.shape[1]).astype(np.float32) for of_side in own]
+        favor_part = float(counts[0].sum() / (counts[0].sum() + counts[1].sum()))
+        sums = self._terms @ log_ratio(counts[0], counts[1], favor_part, _SMOOTHING)
+        favor, against = (np.maximum(count[columns] - of_side, 0) for count, of_side in zip(counts, own, strict=True))
+        sums[teachers] = np.bincount(rows, log_ratio(favor, against, favor_part, _SMOOTHING) * taught.data)
+        return sums / self._length
+
+
+def _thin_out(rows: np.ndarray) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), MAX_TEACHERS)).astype(int)]
+
+
+def _fit_slope(favor: np.ndarray, against: np.ndarray) -> float:
+    """The factor that makes two sides' scores log-odds: ridge logistic regression with the sides weighing the same."""
+    margins, sizes = np.r_[favor, -against].astype(float), [len(favor), len(against)]
+    weights = min(sizes) / np.repeat(sizes, sizes)
+    slope = 0.0
+    for _ in range(12):
+        miss = expit(-slope * margins)
+        slope += (weights @ (miss * margins) - slope) / (weights @ (miss * (1 - miss) * margins**2) + 1)
+    return max(slope, 0.0)
