@@ -100,7 +100,9 @@ def test_an_embedded_original_is_ranked_but_is_no_post_and_no_opinion(db, tmp_pa
     assert tuple(one(db, "SELECT posts, reposts, quotes, accounts FROM results.coverage")) == (1, 5, 1, 6)
     assert db.value("SELECT handle FROM results.influencers WHERE rank = 1") == "ann"
     assert tuple(one(db, "SELECT post, topics, sentiment FROM results.posts")) == ("2", ["maple"], "positive")
-    assert tuple(one(db, "SELECT against, accounts FROM results.daily_stance WHERE topic = 'maple'")) == (0, 1)
+    figures = "SELECT against, accounts FROM results.estimates WHERE topic = 'maple' AND method = %s"
+    assert set(db.rows(figures, ["paper"])) == {(0, 1)}
+    assert set(db.rows(figures, ["combined"])) == {(5 / 6, 6)}
     records = account_for_records(db, load_study(study_file))
     assert [records[name] for name in ("read", "kept", "duplicate", "skipped")] == [
         8,
