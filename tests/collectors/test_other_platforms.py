@@ -85,6 +85,12 @@ def test_mastodon_finds_a_post_that_arrived_late_and_takes_an_edit(site, clock):
     assert it.records()[0].text == "#maple"
 
 
+def test_mastodon_keeps_no_post_of_another_day(site, find_traces):
+    it = site("mastodon", chatter(3, day=-1))
+    it.collect()
+    assert (it.intake().state, it.intake().records, find_traces("wonderful")) == ("complete", 0, set())
+
+
 def test_a_silent_mastodon_feed_is_not_taken_for_a_quiet_day(site):
     it = site("mastodon", [])
     it.server.interfere = lambda request: (200, [])

@@ -1,7 +1,7 @@
 """Bluesky's post search, one term at a time."""
 
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from stance_tasks.sources.formats import bluesky
 from stance_tasks.sources.platforms.client import Answer, RefusedError, TransientError, read_reset
 from stance_tasks.sources.platforms.credentials import name_variable
 from stance_tasks.sources.platforms.paging import Checkpoint, Journal, Listing, Page, Reply, page_through
-from stance_tasks.sources.platforms.platform import Platform, Report, as_documents, dig, list_objects
+from stance_tasks.sources.platforms.platform import Platform, Report, as_documents, dig, list_objects, read_time
 from stance_tasks.sources.records import Chunk
 from stance_tasks.study.platforms import BlueskySource
 
@@ -120,11 +120,8 @@ class Bluesky(Platform):
 
 def _find_sort_time(post: dict[str, Any]) -> datetime | None:
     """Search files a post under the earlier of the time that it claims and the time that it was indexed."""
-    times = []
-    for text in (dig(post, "record", "createdAt"), post.get("indexedAt")):
-        with suppress(ValueError, OverflowError):
-            times.append(datetime.fromisoformat(str(text)).astimezone(UTC))
-    return min(times, default=None)
+    times = map(read_time, (dig(post, "record", "createdAt"), post.get("indexedAt")))
+    return min(filter(None, times), default=None)
 
 
 def _write_time(time: datetime) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import partial
@@ -14,7 +13,7 @@ from stance_tasks.sources.formats import mastodon
 from stance_tasks.sources.platforms.client import Answer, RefusedError, TransientError, read_reset
 from stance_tasks.sources.platforms.credentials import name_variable
 from stance_tasks.sources.platforms.paging import Checkpoint, Journal, Listing, Page, Reply, page_through
-from stance_tasks.sources.platforms.platform import Platform, Report, as_documents, list_objects
+from stance_tasks.sources.platforms.platform import Platform, Report, as_documents, list_objects, read_time
 from stance_tasks.sources.records import Chunk
 from stance_tasks.study.platforms import MastodonSource
 
@@ -53,6 +52,7 @@ class Mastodon(Platform):
         tags = self._list_hashtags()
         listings = [page_through(journal, Listing(tag), partial(self._fetch_timeline, tag, day)) for tag in tags]
         report = Report.of(listings)
+        report.sampling_rate = None  # Nobody knows what share of the network reaches this server.
         if not any(listing.items for listing in listings):
             return Report(
                 ["the server shows no post at all with these hashtags; its feeds may be off"], whole_day=False
@@ -88,7 +88,9 @@ class Mastodon(Platform):
         if not all(map(str.isdecimal, ids)):
             raise StanceError(f"{self.source.server} runs other software than Mastodon: its ids do not tell the time.")
         oldest = min(map(int, ids), default=0)
-        return Page(posts, ids, {"max_id": str(oldest)} if oldest > _find_first_id(start) else None)
+        # Pages overshoot the day on both sides, and other days' posts must not be kept under this one.
+        of_day = [post for post in posts if start <= (read_time(post.get("created_at")) or start) < end]
+        return Page(of_day, ids, {"max_id": str(oldest)} if oldest > _find_first_id(start) else None)
 
     def _fetch_reposters(self, local_id: str, at: Checkpoint) -> Page | None:
         if at.items >= _MAX_REPOSTERS:
@@ -107,12 +109,7 @@ class Mastodon(Platform):
         self.refuse(answer, answer.field("error"), answer.field("error"))
 
     def parse(self, day: date, replies: list[Reply]) -> Chunk:
-        """The pages overshoot the day on both sides."""
-        chunk = mastodon.parse(as_documents(replies))
-        inside = chunk.records["seen_at"].between(*self.study.bounds(day), inclusive="left")
-        chunk.skipped += Counter({"of a neighbouring day": int((~inside & ~chunk.records["context"]).sum())})
-        chunk.records = chunk.records[inside]
-        return chunk
+        return mastodon.parse(as_documents(replies))
 
     def list_posts(self, document: Any) -> dict[str, str]:
         return {post["uri"]: post["id"] for post in list_objects(document) if "uri" in post and "id" in post}

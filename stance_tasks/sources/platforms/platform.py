@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from itertools import groupby
 from typing import Any, ClassVar
@@ -207,6 +207,14 @@ def list_objects(document: Any, name: str | None = None) -> list[dict[str, Any]]
     """The objects of a reply's list, whatever else it may hold."""
     items = document if name is None else document.get(name) if isinstance(document, dict) else None
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def read_time(text: object) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(str(text))
+        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
 def dig(document: Any, *path: str) -> Any:
