@@ -133,10 +133,15 @@ def find_by_address(db: Database, platform: str, address: str) -> set[str]:
 
 def _select_rows(db: Database, condemned: Condemned) -> Iterator[tuple[sql.Composable, dict[str, Any]]]:
     """In a column of these names, an id stands as platform:id or, beside a `platform`, by itself."""
+    # A voter is an account or a post, and a table's row numbers may serve as the ids of both.
+    namesakes = db.rows(
+        f"SELECT DISTINCT author FROM work.records WHERE {_SCOPE} AND author = ANY(%(posts)s::text[])",
+        _parameters(condemned),
+    )
     meanings = {
         "post": condemned.posts,
         "account": condemned.accounts,
-        "voter": condemned.posts | condemned.accounts,
+        "voter": (condemned.posts - {row.author for row in namesakes}) | condemned.accounts,
         "handle": condemned.handles,
     }
     for schema, table, columns in _list_tables(db):

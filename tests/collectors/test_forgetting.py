@@ -53,7 +53,7 @@ def test_a_forgotten_account_is_as_if_it_had_never_posted(db, tmp_path, stance, 
     study_file = write_study(tmp_path, end="2024-03-05", path="*.jsonl", topics=SEEDED)
     run(db, study_file)
     assert find_traces(WORD) >= {"work.records", "work.quarantine", "published.posts", "frame posts", "frame texts"}
-    assert find_traces(HANDLE) >= {"published.influencers", "frame accounts"}
+    assert find_traces(HANDLE) >= {"published.influencers", "frame accounts", "work.account_days"}
 
     assert "Days recomputed: 2" in stance("forget", "--account", f"@{HANDLE.upper()}").out
     assert find_traces(str(ID), HANDLE, WORD) == set()
@@ -126,6 +126,16 @@ def test_a_forgotten_post_takes_its_text_only_reposts_along(db, tmp_path, stance
             stance("forget", "--post", "x:1")
         assert find_traces(WORD) == set()
         assert db.rows("SELECT DISTINCT id FROM work.records WHERE NOT context") == [("4",)]
+
+
+def test_a_post_does_not_take_the_account_with_its_number_along(db, tmp_path, stance):
+    time = "2024-03-04T09:00:00Z"
+    write_posts(tmp_path / "a.csv", [post("1", "2", time, "maple"), post("2", "1", time, "maple")])
+    collect_files(db, write_study(tmp_path))
+    db.execute("CREATE TABLE work.votes AS SELECT unnest('{x:1,x:2}'::text[]) AS voter")
+    stance("forget", "--account", "2")
+    assert db.rows("SELECT voter FROM work.votes") == [("x:1",)]
+    assert db.rows("SELECT id FROM work.records") == [("2",)]
 
 
 def test_a_name_must_be_held_on_exactly_one_platform(db, tmp_path, stance):

@@ -123,6 +123,7 @@ def test_reposters_are_fetched_for_the_most_reposted_and_are_no_voters(site):
     assert dict(it.db.rows(fetched)) == {"1000": 100, "1001": 30}
     assert [record.shares for record in it.records()[:3]] == [300, 30, 2]
     assert it.intake().selected_reposts
+    assert it.db.value("SELECT count(DISTINCT voter) FROM work.account_days") == 10
     assert tuple(one(it.db, "SELECT state, reposts FROM results.coverage")) == ("too few", 130)
     assert it.db.value("SELECT handle FROM results.influencers WHERE rank = 1") == "user1000"
 
