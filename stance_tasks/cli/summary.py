@@ -22,6 +22,8 @@ def print_accounting(records: dict[str, Any]) -> None:
     parts += [f"{count:,} skipped ({reason})" for reason, count in records["skipped"].items()] or ["0 skipped"]
     parts += [f"{records['waiting']:,} on days not yet published"] if records["waiting"] else []
     print(f"\n{records['read']:,} records read = {' + '.join(parts)}")
+    for warning in records["warnings"]:
+        print(f"Warning: {warning}")
     if examples := records["first_quarantined"]:
         print_table(
             ["file", "line", "reason"],

@@ -12,10 +12,12 @@ _PERSONAL_COLUMNS = ["post", "account", "voter", "handle", "text"]
 
 
 def note_held_days(db: Database, study: Study) -> None:
-    """Start the retention clock of each day that has records and no clock."""
+    """Start the retention clock of each day that has records or kept replies, and no clock."""
     db.execute(
         """
         INSERT INTO work.held_days (study, day, since)
+        SELECT study, day, started_at FROM work.passes WHERE study = %(study)s
+        UNION ALL
         SELECT study, (quarter AT TIME ZONE %(zone)s)::date, min(collected_at)
         FROM work.quarters JOIN work.batches USING (batch, study)
         WHERE study = %(study)s AND records + quarantined > 0

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from stance_tasks.pipeline.planning import find_stale, plan_days
+from stance_tasks.store.batches import list_warnings
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
 
@@ -40,7 +41,7 @@ def account_for_records(db: Database, study: Study) -> dict[str, Any]:
     )
     [published] = db.rows(
         "SELECT coalesce(sum(posts + reposts), 0)::bigint AS kept, coalesce(sum(duplicates), 0)::bigint AS duplicate"
-        " FROM results.coverage WHERE study = %(study)s AND day = ANY(%(days)s)",
+        " FROM results.coverage WHERE study = %(study)s AND day = ANY(%(days)s) AND NOT sealed",
         key,
     )
     examples = db.rows(
@@ -53,5 +54,6 @@ def account_for_records(db: Database, study: Study) -> dict[str, Any]:
         "quarantined": held.quarantined,
         "skipped": dict(sum((Counter(file.skipped) for file in files), Counter[str]())),
         "waiting": max(held.stored - published.kept - published.duplicate, 0),
+        "warnings": list_warnings(db, study),
         "first_quarantined": [example._asdict() for example in examples],
     }

@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 
 from stance_tasks.pipeline.collect import collect
-from stance_tasks.pipeline.retention import seal_day
+from stance_tasks.pipeline.retention import seal_day, seal_expired
+from stance_tasks.pipeline.status import account_for_records
 from stance_tasks.pipeline.storing import store_batch
+from stance_tasks.sources.platforms.client import RateLimited
 from stance_tasks.sources.records import make_chunk
 from stance_tasks.store import batches
 from stance_tasks.store.connecting import open_database
@@ -89,6 +91,8 @@ def test_forgetting_reaches_any_table_and_leaves_a_sealed_days_results(db, tmp_p
     assert db.rows("SELECT platform FROM published.later") == [("bluesky",)]
     assert find_traces(str(ID), WORD) == {"published.later"}
     assert dump_results(db) == before
+    records = account_for_records(db, load_study(study_file))
+    assert (records["read"], records["kept"], records["skipped"]) == (81, 40, {"on a sealed day": 41})
 
 
 @pytest.mark.parametrize("kind", ["x", "facebook", "bluesky", "mastodon"])
@@ -231,10 +235,20 @@ def test_a_sealed_day_stays_empty_and_the_counts_stay_true(db, tmp_path):
         assert_accounted(db)
 
 
+def test_replies_that_were_never_parsed_expire_too(site, find_traces):
+    it = site("x", chatter(230, text=TEXT), top="retention_days = 30")
+    it.server.fail_at("search", (429, {}), after=1)
+    with pytest.raises(RateLimited):
+        it.collect()
+    assert find_traces(WORD) == {"work.replies"}
+    assert seal_expired(it.db, it.study) == [date(2024, 3, 4)]
+    assert find_traces(WORD) == set()
+
+
 def test_a_readers_warnings_are_stored_once(db, tmp_path):
     study = load_study(write_study(tmp_path))
     chunk = make_chunk(pd.DataFrame({"context": []}), 0, [], Counter())
     chunk.warnings = ["Its ids are damaged."]
     batches.register_study(db, study)
     store_batch(db, study, batches.Batch("test", "*.csv", "a.csv", "", "", ""), [chunk, chunk])
-    assert batches.list_warnings(db, study) == ["a.csv: Its ids are damaged."]
+    assert account_for_records(db, study)["warnings"] == ["a.csv: Its ids are damaged."]
