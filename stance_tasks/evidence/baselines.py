@@ -32,5 +32,5 @@ def score_plain_svm(corpus: Corpus, topic: Topic) -> np.ndarray:
 
 def score_polarity_alone(corpus: Corpus, topic: Topic) -> np.ndarray:
     """A relevant post's whole lexicon score, with no transition to a standpoint."""
-    polarity = corpus.per_post(corpus.per_sentence(corpus.polarity)) * (-1 if topic.opposes_keywords else 1)
+    polarity = corpus.sum_posts(corpus.polarity) * (-1 if topic.opposes_keywords else 1)
     return cut_at_one(polarity) * find_relevant(corpus, Seeds.locate(corpus, topic).anywhere)

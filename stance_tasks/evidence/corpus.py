@@ -1,7 +1,9 @@
 """Posts as every method reads them: sentences of words, each word with its lexicon score."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -34,13 +36,19 @@ class Corpus:
         self.sentences, self.post_of_sentence = split_sentences(posts["text"])
         tokens = tokenize(self.sentences)
         self._finder = TermFinder(tokens)
-        self.spelled, self._starts = segment(tokens)
-        self.words = self.spelled.flat_map(lambda word: (fold(word),))
+        self._spelled, self._starts = segment(tokens)
+        self.words = self._spelled.flat_map(lambda word: (fold(word),))
         self.post_of_word = self.post_of_sentence[self.words.owners]
         self._lexicons = {"en": load_english(), **(lexicons or {})}
 
     def __len__(self) -> int:
         return len(self.posts)
+
+    def with_columns(self, **columns: object) -> Self:
+        """The same posts, not read again, with further columns."""
+        twin = copy(self)
+        twin.posts = self.posts.assign(**columns)
+        return twin
 
     def column(self, name: str) -> np.ndarray:
         """A number per post, or 0 where the study does not have it."""
@@ -56,6 +64,9 @@ class Corpus:
     def per_post(self, per_sentence: np.ndarray) -> np.ndarray:
         return np.bincount(self.post_of_sentence, per_sentence, len(self))
 
+    def sum_posts(self, per_word: np.ndarray) -> np.ndarray:
+        return np.bincount(self.post_of_word, per_word, len(self))
+
     def posts_at(self, marked: np.ndarray) -> np.ndarray:
         """For each post, whether one of its words is marked."""
         return np.bincount(self.post_of_word[marked], minlength=len(self)) > 0
@@ -65,6 +76,10 @@ class Corpus:
         cells = (self.post_of_word[kept].astype(np.int32), self.words.codes[kept])
         counts = sparse.csr_array((np.ones(kept.sum()), cells), (len(self), len(self.words.vocabulary)))
         return counts.sign()
+
+    def spell(self, code: int, kept: np.ndarray) -> str:
+        """How a word of the vocabulary is most often written at the kept places: Traditional, say, or #CamelCase."""
+        return self._spelled.vocabulary[np.bincount(self._spelled.codes[kept & (self.words.codes == code)]).argmax()]
 
     @cached_property
     def polarity(self) -> np.ndarray:

@@ -11,6 +11,11 @@ KEYTERMS = 100
 # Keyterms are scaled to a mean of 1, so this asks for about three of them.
 RELEVANT = 3.0
 _ROUNDS = 60
+# Where this fraction of the posts name a topic, the rest were most likely collected for it too.
+COLLECTED_FOR_IT = 0.2
+# A word belongs to a debate if this many posts that name the topic use it, and this many times as many as others.
+BELONGING_POSTS = 4
+BELONGING_ODDS = 3.0
 
 
 def rank_terms(corpus: Corpus, seeds: np.ndarray) -> np.ndarray:
@@ -46,6 +51,20 @@ def score_relevance(corpus: Corpus, seeds: np.ndarray) -> np.ndarray:
 def find_relevant(corpus: Corpus, seeds: np.ndarray) -> np.ndarray:
     """The posts that hold a seed, or enough keyterms."""
     return corpus.posts_at(seeds) | (score_relevance(corpus, seeds) >= RELEVANT)
+
+
+def find_on_topic(corpus: Corpus, seeds: np.ndarray) -> np.ndarray:
+    """The posts that may be shown as evidence: those with a keyword or seed, and others that name no rival.
+
+    Among posts on all sorts of things, such as a news page's, the others need a word that belongs to this debate.
+    Keyterms will not do there, because other debates share them ("rally", "voters").
+    """
+    allowed = corpus.column("excluded") == 0
+    named, others = corpus.posts_at(seeds) & allowed, allowed & (corpus.column("names_rival") == 0)
+    if named.sum() < COLLECTED_FOR_IT * len(corpus):
+        bag = corpus.bag(corpus.content)
+        others &= bag @ (named @ bag >= np.maximum(BELONGING_POSTS, BELONGING_ODDS * (~named @ bag))) > 0
+    return named | others
 
 
 def _find_near(corpus: Corpus, seeds: np.ndarray) -> np.ndarray:

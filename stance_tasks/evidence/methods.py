@@ -7,6 +7,7 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 
+from stance_tasks.evidence.adaptive import score_adaptively
 from stance_tasks.evidence.baselines import score_plain_svm, score_polarity_alone, score_randomly
 from stance_tasks.evidence.corpus import Corpus, Lexicons
 from stance_tasks.evidence.cotraining import score_cotraining
@@ -20,6 +21,7 @@ _VIEWS = {"words": view_words, "vectors": view_vectors} | (
     {"dependencies": view_dependencies} if find_spec("spacy") else {}
 )
 SCORERS: dict[str, Scorer] = {
+    "adaptive": score_adaptively,
     "standpoint": score_standpoint,
     **{
         f"cotraining/{name}{suffix}": partial(score_cotraining, view=view, balanced=bool(suffix))

@@ -1,20 +1,18 @@
 """Where a topic's seeds and keywords stand in a corpus."""
 
-import re
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from stance_tasks.evidence.corpus import Corpus
+from stance_tasks.opinion.seeds import Seed
 from stance_tasks.study import Topic
 
-# An @account seed stands for that account, not for the posts that mention it.
-_ACCOUNT = re.compile(r"(\w+:)?@")
 
-
-def list_text_seeds(seeds: tuple[str, ...]) -> list[str]:
-    return [seed for seed in seeds if not _ACCOUNT.match(seed)]
+def list_text_seeds(topic: Topic, side: int) -> list[str]:
+    """An @account seed is left out: it stands for that account, not for the posts that mention it."""
+    return [text for text in (topic.favor if side > 0 else topic.against) if not Seed("", side, text).is_account]
 
 
 @dataclass(frozen=True)
@@ -31,14 +29,17 @@ class Seeds:
 
         def find_sides(are_slogans: bool) -> np.ndarray:
             favor, against = (
-                corpus.locate(seed for seed in list_text_seeds(seeds) if seed.startswith("#") == are_slogans)
-                for seeds in (topic.favor, topic.against)
+                corpus.locate(seed for seed in list_text_seeds(topic, side) if seed.startswith("#") == are_slogans)
+                for side in (1, -1)
             )
             return (favor.astype(int) - against) * ~excluded
 
         slogans = find_sides(are_slogans=True)
-        words = find_sides(are_slogans=False) * (slogans == 0)
-        return cls(corpus.locate(topic.keywords) & ~excluded & (words == 0) & (slogans == 0), words, slogans)
+        keywords = corpus.locate(topic.keywords) & ~excluded
+        # In a post that names only a rival, a word such as "crooked" is about the rival.
+        elsewhere = corpus.column("names_rival").astype(bool) & ~corpus.posts_at(keywords)
+        words = find_sides(are_slogans=False) * (slogans == 0) * ~elsewhere[corpus.post_of_word]
+        return cls(keywords & (words == 0) & (slogans == 0), words, slogans)
 
     @property
     def sides(self) -> np.ndarray:

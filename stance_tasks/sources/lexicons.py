@@ -1,15 +1,14 @@
 """Reads sentiment lexicons: the user's own table, or NTUSD for Chinese."""
 
 import math
-from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-import platformdirs
-
 from stance_tasks.errors import StanceError
+from stance_tasks.paths import home
 from stance_tasks.sources.opening import open_bytes
 from stance_tasks.sources.tables import read_table
+from stance_tasks.text.chinese import is_function_word
 from stance_tasks.text.lexicon import CHINESE_NEGATIONS, Lexicon
 
 NTUSD_URL = "https://raw.githubusercontent.com/ntunlplab/NTUSD/a25ab90f13e483d0786230ac3e016858176f54bd/data/"
@@ -61,15 +60,16 @@ def _read_ntusd(positive: Path, negative: Path) -> Lexicon:
         except UnicodeDecodeError:
             raise StanceError(f"{path} is not in Big5 (cp950), as NTUSD is published. Use an unchanged copy.") from None
         scores |= {word: scores.get(word, 0.0) + score for word in sorted(words)}
+    # NTUSD lists "very" and "already" as positive, which would cancel "dangerous".
+    scores = {word: 0.0 if is_function_word(word) else score for word, score in scores.items()}
     return Lexicon(scores, CHINESE_NEGATIONS.split())
 
 
-@cache
 def fetch_ntusd() -> Path:
     """The folder of NTUSD, which is downloaded on first use."""
     import pooch
 
-    folder = platformdirs.user_cache_path("stance") / "ntusd"
+    folder = home() / "ntusd"
     try:
         for name, digest in NTUSD_FILES.items():
             pooch.retrieve(NTUSD_URL + quote(name), f"sha256:{digest}", name, folder)

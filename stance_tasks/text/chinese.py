@@ -38,6 +38,14 @@ def simplify(text: str) -> str:
     return _HAN.sub(lambda found: _simplify_character(found[0]), text)
 
 
+def is_function_word(word: str) -> bool:
+    """Whether it is one adverb, conjunction, pronoun, preposition, particle, number or word of time or place."""
+    import rjieba
+
+    [(_, part_of_speech), *more] = rjieba.tag(simplify(word))
+    return not more and part_of_speech[0] in "dcrpumqtf"
+
+
 def segment(tokens: Tokens) -> tuple[Tokens, np.ndarray]:
     """Join Han characters into words. Also gives the place in `tokens.codes` at which each word starts."""
     han = np.fromiter(map(is_han, tokens.vocabulary), bool, len(tokens.vocabulary))

@@ -16,7 +16,7 @@ def split_sentences(texts: pd.Series) -> tuple[pd.Series, np.ndarray]:
     """All the sentences, as they were written, and the position of each one's post. Every post has at least one."""
     marked = pc.replace_substring_regex(as_arrow(texts), "[\x1e\x1f]", " ")
     marked = pc.replace_substring_regex(marked, _ABBREVIATION, "\\1.\x1f")
-    marked = pc.replace_substring_regex(marked, r"([!?]+)(\p{Han})", rf"\1{_BREAK}\2")
+    marked = pc.replace_substring_regex(marked, r"([!?]+)([「『【\p{Han}])", rf"\1{_BREAK}\2")
     marked = pc.replace_substring_regex(marked, _END, rf"\1{_BREAK}")
     pieces = pc.split_pattern(pc.replace_substring(marked, "\x1f", " "), _BREAK)
     sentences = pd.Series(pc.utf8_trim_whitespace(pieces.flatten()), dtype="str")
