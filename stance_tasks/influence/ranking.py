@@ -20,12 +20,17 @@ class Ranking:
     last_change: float
 
 
-def rank_graph(graph: Graph, tolerance: float = TOLERANCE) -> Ranking:
-    """Iterate r ← (1 − d) + d·A·r until no rank changes by `tolerance`."""
-    ranks = np.full(graph.matrix.shape[0], 1 - DAMPING)
+def rank_graph(graph: Graph, tolerance: float = TOLERANCE, inflow: pd.Series | None = None) -> Ranking:
+    """Iterate r ← (1 − d) + d·A·r until no rank changes by `tolerance`.
+
+    `inflow` is the summed weight of edges that reach a post from accounts outside the graph, each of rank 1 − d.
+    """
+    ranks = base = np.full(graph.matrix.shape[0], 1 - DAMPING)
+    if inflow is not None:
+        base[len(graph.accounts) + graph.posts.get_indexer(inflow.index)] *= 1 + DAMPING * inflow.to_numpy()
     rounds, change = 0, np.inf
     while change >= tolerance and rounds < MAX_ROUNDS:
-        previous, ranks = ranks, (1 - DAMPING) + DAMPING * (graph.matrix @ ranks)
+        previous, ranks = ranks, base + DAMPING * (graph.matrix @ ranks)
         rounds, change = rounds + 1, np.abs(ranks - previous).max(initial=0.0)
     accounts, posts = np.split(ranks, [len(graph.accounts)])
     return Ranking(pd.Series(accounts, graph.accounts), pd.Series(posts, graph.posts), rounds, float(change))

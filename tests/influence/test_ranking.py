@@ -64,3 +64,9 @@ def test_a_post_without_an_author_is_still_a_node():
 def test_min_max_scaling():
     assert list(normalize(pd.Series([1.0, 2.0, 5.0]))) == [0, 2.5, 10]
     assert list(normalize(pd.Series([3.0, 3.0]))) == [10, 10]
+
+
+def test_inflow_by_hand():
+    # As above, with p = 0.15 · (1 + 0.85 · 2) + 0.85 · 0.3 a
+    ranking = rank_graph(graph_of(posting=[("ann", "p")]), inflow=pd.Series({"p": 2.0}))
+    assert ranking.posts["p"] == pytest.approx((0.405 + 0.03825) / 0.9133, abs=1e-4)

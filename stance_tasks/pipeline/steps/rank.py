@@ -1,7 +1,9 @@
 """Ranks the day's accounts and posts."""
 
+import numpy as np
 import pandas as pd
 
+from stance_tasks.influence.counts import find_counted_platforms, weigh_counts
 from stance_tasks.influence.graph import build_graph
 from stance_tasks.influence.ranking import rank_graph
 from stance_tasks.pipeline.day import Day, Step, StoredDay
@@ -23,12 +25,20 @@ def list_actions(day: StoredDay) -> dict[str, pd.DataFrame]:
 
 
 def rank(day: Day) -> Output:
-    ranking = rank_graph(build_graph(list_actions(day), day.study.influence))
+    posts = day.frame("posts", ["post", "platform", "likes", "shares", "comments"])
+    counted = find_counted_platforms(posts, day.frame("reposts", ["platform"]))
+    inflow = weigh_counts(posts[posts["platform"].isin(counted)], day.study.influence)
+    ranking = rank_graph(build_graph(list_actions(day), day.study.influence), inflow=inflow)
     frames = {
         "post_ranks": ranking.posts.rename_axis("post").reset_index(name="rank"),
         "account_ranks": ranking.accounts.rename_axis("account").reset_index(name="rank"),
     }
-    return Output(frames, {"rounds": ranking.rounds, "last_change": ranking.last_change})
+    return Output(frames, {"rounds": ranking.rounds, "last_change": ranking.last_change, "counted": counted})
+
+
+def name_influence_origin(day: StoredDay, platforms: pd.Series) -> np.ndarray:
+    """For rows of these platforms, what their influence comes from."""
+    return np.where(platforms.isin(day.summaries["rank"]["counted"]), "counts", "reposts")
 
 
 def load_ranks(day: StoredDay, node: str) -> pd.Series:
