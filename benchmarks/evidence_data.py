@@ -45,14 +45,20 @@ def load_nlpcc(data: Path) -> pd.DataFrame:
 
 
 def load_brexit(data: Path) -> pd.DataFrame:
-    """A post is one labelled triple of tweets. Alternate remain triples are `train` and `test`."""
+    """Each tweet of a labelled triple, with its author's side. Alternate triples of a side are `train` and `test`."""
     rows = pd.read_csv(data / "brexit-user-stance" / "sample_1_crowdflower_aggregate.csv.gz").drop_duplicates("content")
     side = rows["what_is_the_stance_of_the_user_that_wrote_those_three_messages"].map(SIDES).fillna(0)
-    text = rows["content"].str.replace(r"MESSAGE \d: ", "\n", regex=True)
-    part = (side.groupby(side).cumcount() % 2).map({0: "train", 1: "test"})
-    return pd.DataFrame({"part": part, "text": text, "language": "en", "side": side}).reset_index(drop=True)
+    triples = pd.DataFrame(
+        {
+            "part": (side.groupby(side).cumcount() % 2).map({0: "train", 1: "test"}),
+            "account": "triple " + rows["_unit_id"].astype(str),
+            "text": rows["content"].str.split(r"MESSAGE \d: ").str[1:],
+            "side": side,
+        }
+    )
+    return triples.explode("text", ignore_index=True).astype({"text": "str"}).assign(language="en")
 
 
 def load_brexit_unlabelled(data: Path) -> pd.DataFrame:
-    text = pd.read_csv(data / "brexit-2016" / "tweets_2016.csv.gz", usecols=["t_text"])["t_text"].dropna()
-    return pd.DataFrame({"text": text, "language": "en"}).reset_index(drop=True)
+    rows = pd.read_csv(data / "brexit-2016" / "tweets_2016.csv.gz", usecols=["user_id", "t_text"], dtype="str").dropna()
+    return pd.DataFrame({"account": rows["user_id"], "text": rows["t_text"], "language": "en"})
