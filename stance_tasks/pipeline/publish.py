@@ -11,7 +11,7 @@ from stance_tasks.pipeline.coverage import describe_coverage
 from stance_tasks.pipeline.day import Day
 from stance_tasks.pipeline.planning import fingerprint_day, fingerprint_recipe
 from stance_tasks.pipeline.steps import STEPS
-from stance_tasks.pipeline.steps.rank import load_ranks
+from stance_tasks.pipeline.steps.rank import load_ranks, name_influence_origin
 from stance_tasks.store.database import Database
 
 TOP_ACCOUNTS = 100
@@ -74,6 +74,7 @@ def _list_posts(day: Day) -> pd.DataFrame:
         topics=_as_array_literals(day.frame("topics")),
         sentiment=pd.Categorical.from_codes((sentiment + 1).fillna(-1).to_numpy(int), LABELS),
         influence=normalize(load_ranks(day, "post")).reindex(posts["post"]).to_numpy(),
+        influence_from=name_influence_origin(day, posts["platform"]),
     )
     return rows[~posts["context"]]
 
@@ -89,4 +90,5 @@ def _as_array_literals(topics: pd.DataFrame) -> pd.Categorical:
 def _list_influencers(day: Day) -> pd.DataFrame:
     influence = normalize(load_ranks(day, "account")).nlargest(TOP_ACCOUNTS).rename("influence")
     top = influence.reset_index().merge(day.frame("accounts"), on="account")
+    top["influence_from"] = name_influence_origin(day, top["platform"])
     return top.assign(rank=top.index + 1, account=top["author"]).drop(columns="author")

@@ -1,6 +1,7 @@
 """Ends every run: recomputes whatever spans days and is stale."""
 
 from stance_tasks.pipeline.combined import settle_combined
+from stance_tasks.pipeline.evidence import settle_evidence
 from stance_tasks.pipeline.period import settle_period
 from stance_tasks.pipeline.settlement import Settlement
 from stance_tasks.pipeline.trends import check_trends
@@ -8,7 +9,7 @@ from stance_tasks.store.batches import register_study
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
 
-SETTLERS = (settle_combined, settle_period, check_trends)
+SETTLERS = (settle_combined, settle_period, check_trends, settle_evidence)
 
 
 def settle(db: Database, study: Study) -> None:

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, PositiveInt, StringConstraints, model_validator
 
 from stance_tasks.errors import StanceError
+from stance_tasks.study.evidence import Evidence, EvidenceOfStudy
 from stance_tasks.study.gender import Gender
 from stance_tasks.study.influence import Weights, WeightsOrPreset
 from stance_tasks.study.kinds import Source
@@ -43,6 +44,7 @@ class Study(Section):
     warn_only: Terms = ()
     retention_days: PositiveInt | None = None
     folder: Annotated[Path, Field(exclude=True)] = Path()
+    evidence: EvidenceOfStudy = Evidence()  # after `folder`, which it reads
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:

@@ -6,6 +6,7 @@ from stance_tasks.pipeline.steps.check_collected import CHECK_COLLECTED
 from stance_tasks.pipeline.steps.check_scored import CHECK_SCORED
 from stance_tasks.pipeline.steps.classify import CLASSIFY
 from stance_tasks.pipeline.steps.rank import RANK
+from stance_tasks.pipeline.steps.shortlist import SHORTLIST
 from stance_tasks.pipeline.steps.text import FILTER_SUBJECTIVE, FIND_TOPICS, PREPROCESS, SCORE
 
 STEPS = (
@@ -18,6 +19,7 @@ STEPS = (
     CHECK_SCORED,
     CLASSIFY,
     RANK,
+    SHORTLIST,
     AGGREGATE,
     CHECK_AGGREGATED,
 )
