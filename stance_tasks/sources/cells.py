@@ -34,7 +34,7 @@ def parse_counts(texts: pd.Series) -> pd.Series:
         parts = extract(extract(rest, _GROUPED)["digits"].str.replace(r"\D", "", regex=True).fillna(rest), _NUMBER)
         scale = parts["scale"].str.lower().map({"k": 1e3, "m": 1e6}).astype(float).fillna(1)
         numbers = parts["number"].str.replace(",", ".").astype(float) * scale
-        counts[rest.index] = numbers.where(numbers < 1e15).round().astype("Int64")
+        counts = counts.fillna(numbers.where(numbers < 1e15).round().astype("Int64"))
     return counts
 
 

@@ -23,7 +23,7 @@ from stance_tasks.sources.opening import (
 T = TypeVar("T")
 # A line number, and the JSON of a page or a post.
 Documents = list[tuple[int, bytes]]
-_CHUNK_DOCUMENTS, _CHUNK_BYTES = 20_000, 2**26
+_CHUNK_BYTES = 2**26
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
 _OPENING = re.compile(r'\s*(?:\[\s*[\[\]{]|\{\s*["}])')
 # An array, an object over several lines, or objects without line feeds between them.
@@ -37,13 +37,14 @@ def holds_json(file: File) -> bool:
     return bool(_OPENING.match(start) or _OBJECT_LINE.match("".join(start.split("\n", 2)[1:2])))
 
 
-def read_documents(file: File) -> Iterator[Documents]:
+def read_documents(file: File, count: int = 20_000) -> Iterator[Documents]:
+    """In lists of about `count`, or fewer where they are long."""
     start = _decode_start(file)
     by_line = not _NOT_BY_LINE.match(start)
     in_utf16 = b"\0" in read_start(file, 4)
     opener: AbstractContextManager[IO[Any]] = open_bytes(file) if by_line and not in_utf16 else open_text(file)
     with opener as stream:
-        yield from _in_chunks(_split_lines(file, stream) if by_line else _split_values(file, stream))
+        yield from _in_chunks(_split_lines(file, stream) if by_line else _split_values(file, stream), count)
 
 
 def decode(decoder: "msgspec.json.Decoder[T]", document: bytes | msgspec.Raw) -> T:
@@ -73,13 +74,13 @@ def _decode_start(file: File) -> str:
     return start.decode(find_encoding(start[:4096]), "replace")
 
 
-def _in_chunks(parts: Iterable[Documents]) -> Iterator[Documents]:
+def _in_chunks(parts: Iterable[Documents], count: int) -> Iterator[Documents]:
     chunk: Documents = []
     size = 0
     for part in parts:
         chunk += part
         size += sum(len(document) for _, document in part)
-        if len(chunk) >= _CHUNK_DOCUMENTS or size >= _CHUNK_BYTES:
+        if len(chunk) >= count or size >= _CHUNK_BYTES:
             yield chunk
             chunk, size = [], 0
     if chunk:

@@ -48,6 +48,7 @@ def read_file(path: Path, source: FileSource, study_zone: str = "UTC") -> Iterat
         for chunk in _read_member(file, source, study_zone):
             if file is not path:
                 chunk.rejected = [it._replace(reason=f"in {file.name}, {it.reason}") for it in chunk.rejected]
+                chunk.warnings = [f"{file.name}: {warning}" for warning in chunk.warnings]
             yield chunk
 
 
@@ -60,9 +61,9 @@ def _read_member(file: File, source: FileSource, study_zone: str) -> Iterator[Ch
         if chunk is None:
             raise
         # A collector that was killed leaves such a file.
-        yield _warn(f"{file.name} is cut short: its compressed data ends too early. The records up to there were read.")
+        yield _warn("It is cut short: its compressed data ends too early. The records up to there were read.")
     if chunk is None:
-        yield _warn(f"{file.name} holds no records.")
+        yield _warn("It holds no records.")
 
 
 def _warn(warning: str) -> Chunk:
@@ -82,7 +83,7 @@ def _read_format(file: File, source: FileSource, study_zone: str) -> Iterator[Ch
 def _recognize(file: File, source: FileSource) -> Callable[[Documents], Chunk] | None:
     """The parser of the platform whose objects these are. With `columns`, they are rows like any others."""
     sample: list[dict[str, Any]] = []
-    for _, document in [] if source.columns else next(read_documents(file), [])[:_SAMPLE_DOCUMENTS]:
+    for _, document in [] if source.columns else next(read_documents(file, _SAMPLE_DOCUMENTS), []):
         with suppress(ValueError, RecursionError):
             sample.append(decode(_OBJECT, document))
     return next((it.parse for fields in sample for it in JSON_FORMATS if it.recognizes(fields)), None)

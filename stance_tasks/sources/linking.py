@@ -1,6 +1,6 @@
 """Settles, among one day's records, which are the same account or post, where their files could not tell."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 
 import pandas as pd
 
@@ -8,6 +8,7 @@ from stance_tasks.sources.formats.x_text import STAND_IN, flatten
 
 # "RT @name: " and the original share 140 characters, so a copy this long may have lost its end without a sign.
 _MAY_BE_CUT = 100
+_LAST_CHARACTER = "\U0010ffff"
 
 
 def unify_accounts(records: pd.DataFrame) -> pd.DataFrame:
@@ -37,36 +38,40 @@ def separate_posts(records: pd.DataFrame) -> pd.DataFrame:
 
 
 def find_originals(records: pd.DataFrame) -> pd.DataFrame:
-    """Point reposts known only as "RT @name: text" at the post of that account and text, where the day has it."""
+    """Point a repost known only as "RT @name: text" at that account's last such post before it, if the day has one."""
     is_stand_in = records["context"] & records["id"].str.startswith(STAND_IN)
     if not is_stand_in.any():
         return records
     stand_ins = records[is_stand_in]
-    posts = records[~is_stand_in & records["text"].notna() & records["author"].notna()].sort_values(["time", "id"])
-    found = _match(stand_ins, stand_ins["author"], posts, posts["author"])
+    posts = records[~is_stand_in].dropna(subset=["text", "author", "time"])
     # A file with only numbers for its authors leaves the text to go by.
     nameless = posts[posts["handle"].isna() | posts["handle"].str.isdigit()]
-    found = _match(stand_ins, "", nameless, "") | found
-    links = records["repost_of"]
-    linked = links[links.isin(found)].map(found).astype("str").reindex(records.index).fillna(links)
-    return records.assign(repost_of=linked)[~(is_stand_in & records["id"].isin(found))]
+    matches = pd.concat([_match(stand_ins, posts, by_author=True), _match(stand_ins, nameless, by_author=False)])
+    reposts = records.loc[records["repost_of"].isin(matches["repost_of"]), ["repost_of", "time"]].dropna()
+    found = pd.merge_asof(
+        reposts.sort_values("time").reset_index(names="row"),
+        matches.sort_values(["time", "id"]),
+        "time",
+        by="repost_of",
+    )
+    links = found.set_index("row")["id"].reindex(records.index).fillna(records["repost_of"])
+    return records.assign(repost_of=links)[~is_stand_in | records["id"].isin(links.dropna())]
 
 
-def _match(
-    stand_ins: pd.DataFrame, named: pd.Series | str, posts: pd.DataFrame, authors: pd.Series | str
-) -> dict[str, str]:
-    """The earliest post with each stand-in's text or, where that may be cut, one that starts so."""
-    keys = posts["platform"] + " " + authors + " " + flatten(posts["text"])
-    ids = dict(zip(reversed(keys.tolist()), reversed(posts["id"].tolist()), strict=True))
-    ordered = sorted(ids)
-    texts = flatten(stand_ins["text"])
+def _match(stand_ins: pd.DataFrame, posts: pd.DataFrame, by_author: bool) -> pd.DataFrame:
+    """The posts that have each stand-in's text or, where that may be cut, start with it."""
+
+    def prefix(rows: pd.DataFrame) -> pd.Series:
+        return rows["platform"] + " " + (rows["author"].fillna("") if by_author else "") + " "
+
+    keys = (prefix(posts) + flatten(posts["text"])).sort_values()
+    ordered, texts = keys.tolist(), flatten(stand_ins["text"])
     stems = texts.str.replace(r" ?(?:…|\.\.\.)$", "", regex=True)
-    prefix = (stand_ins["platform"] + " " + named + " ").fillna("")
     may_be_cut = (texts.str.len() >= _MAY_BE_CUT) | (texts.str.endswith("…") & (stems != ""))
-    found = {}
-    for id, whole, stem, cut in zip(stand_ins["id"], prefix + texts, prefix + stems, may_be_cut, strict=True):
-        if whole in ids:
-            found[id] = ids[whole]
-        elif cut and (at := bisect_left(ordered, stem)) < len(ordered) and ordered[at].startswith(stem):
-            found[id] = ids[ordered[at]]
-    return found
+    starts = prefix(stand_ins) + stems.where(may_be_cut, texts)
+    ids, places = list[str](), list[int]()
+    for id, start, cut in zip(stand_ins["id"], starts, may_be_cut, strict=True):
+        span = range(bisect_left(ordered, start), bisect_right(ordered, start + _LAST_CHARACTER * cut))
+        ids += [id] * len(span)
+        places += span
+    return posts.loc[keys.index[places], ["id", "time"]].assign(repost_of=pd.array(ids, "str"))

@@ -1,7 +1,7 @@
 """Opens a plain or compressed file, or one inside a zip, as bytes or as text."""
 
 import io
-import lzma
+import re
 import shutil
 import tempfile
 import zipfile
@@ -9,16 +9,15 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, AnyStr
-
-from xopen import xopen
+from typing import IO, AnyStr
 
 from stance_tasks.errors import StanceError
+from stance_tasks.sources.compression import DAMAGED, refuse_bomb, unpack
 
 File = Path | zipfile.Path
 MAX_LINE_BYTES = 2**23
-MAX_EXPANSION = 500
 BLOCK_BYTES = 2**20
+_UP_TO_ACCENTS = re.compile(rb"[\0-\x7f]*+.{0,100}", re.DOTALL)
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
@@ -26,55 +25,11 @@ class CutShortError(StanceError):
     """A compressed file ends too early. Raised once all that it does hold has been read."""
 
 
-class _Packed(io.RawIOBase):
-    """The bytes on disk, counted. Small reads keep the count close to what the decompressor has used."""
-
-    def __init__(self, stream: Any) -> None:
-        self.stream, self.peek, self.count = stream, stream.peek, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        size = self.stream.readinto(memoryview(buffer)[: 2**14])
-        self.count += size
-        return size
-
-
-class _Unpacked(io.RawIOBase):
-    def __init__(self, file: File, packed: _Packed, stream: Any) -> None:
-        self.file, self.packed, self.count, self.is_cut = file, packed, 0, False
-        self.fill = getattr(stream, "readinto1", stream.readinto)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            size = 0 if self.is_cut else self.fill(memoryview(buffer)[: 2**16])
-        except EOFError:
-            size, self.is_cut = 0, True
-        self.count += size
-        refuse_bomb(self.file, self.packed.count, self.count)
-        return size
-
-
-def refuse_bomb(file: File, packed: int, unpacked: int) -> None:
-    if unpacked > MAX_LINE_BYTES + MAX_EXPANSION * packed:
-        raise StanceError(
-            f"{file} unpacks to over {MAX_EXPANSION} times its size, as a compression bomb does. "
-            "If you trust it, unpack it first."
-        )
-
-
 @contextmanager
 def explaining_errors(file: File, *more: type[Exception]) -> Iterator[None]:
-    from isal.igzip_lib import IsalError
-    from xopen import zstd
-
     try:
         yield
-    except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, IsalError, zstd.ZstdError, *more) as error:  # type: ignore[misc]
+    except (OSError, zlib.error, zipfile.BadZipFile, *DAMAGED, *more) as error:  # type: ignore[misc]
         raise StanceError(f"Cannot read {file}: {getattr(error, 'strerror', None) or error}.") from None
 
 
@@ -82,11 +37,9 @@ def explaining_errors(file: File, *more: type[Exception]) -> Iterator[None]:
 def open_bytes(file: File) -> Iterator[IO[bytes]]:
     """The compression is told by the content, not the name."""
     with explaining_errors(file, NotImplementedError), file.open("rb") as stream:
-        packed = _Packed(stream)
-        with xopen(packed, "rb", threads=0) as content:  # type: ignore[call-overload]
-            unpacked = _Unpacked(file, packed, content)
-            yield io.BufferedReader(unpacked, 2**16)
-    if unpacked.is_cut:
+        unpacked = unpack(str(file), stream)
+        yield io.BufferedReader(unpacked, 2**16) if unpacked else stream
+    if unpacked and unpacked.is_cut:
         raise CutShortError(f"{file} is cut short: its compressed data ends too early.")
 
 
@@ -100,16 +53,17 @@ def find_encoding(sample: bytes) -> str:
     """UTF-8, or one of the encodings that Excel and PowerShell save."""
     import chardet
 
-    encoding = chardet.detect(sample, max_bytes=BLOCK_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    encoding = chardet.detect(sample, max_bytes=2 * BLOCK_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
     return "utf-8-sig" if encoding.lower() == "utf-8" else encoding
 
 
 @contextmanager
 def open_text(file: File) -> Iterator[IO[str]]:
-    """Text with its line ends left as they are."""
+    """Text with its line ends left as they are. Its first accents tell the encoding, whatever damage follows."""
     with suppress(CutShortError), open_bytes(file) as stream:
         blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
-        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+        samples = (_UP_TO_ACCENTS.match(block) for block in blocks if not block.isascii() or block[:2].count(0) == 1)
+        sample = next((found[0] for found in samples if found), b"")
     with open_bytes(file) as stream:
         yield io.TextIOWrapper(stream, find_encoding(sample), errors="replace", newline="")
 
@@ -150,7 +104,7 @@ def list_members(path: Path) -> list[File]:
         archive = zipfile.ZipFile(path)
     if "[Content_Types].xml" in archive.namelist():
         return [path]
-    refuse_bomb(path, path.stat().st_size, sum(entry.file_size for entry in archive.infolist()))
+    refuse_bomb(str(path), path.stat().st_size, sum(entry.file_size for entry in archive.infolist()))
     if any(entry.flag_bits & 1 for entry in archive.infolist()):
         raise StanceError(f"{path} is locked with a password. Unpack it first.")
     return [zipfile.Path(archive, name) for name in sorted(archive.namelist()) if name[-1] != "/" and holds_data(name)]

@@ -50,7 +50,8 @@ def find_ambiguous_date(texts: pd.Series) -> str | None:
 
 
 def _list_days_and_months(texts: pd.Series) -> pd.DataFrame:
-    return extract(normalize(texts.dropna()), _DAY_AND_MONTH)[["first", "second"]].dropna().astype(int)
+    texts = texts[~texts.str.match("[0-9]{3}|[A-Z]")].dropna()
+    return extract(normalize(texts), _DAY_AND_MONTH)[["first", "second"]].dropna().astype(int)
 
 
 def parse_times(texts: pd.Series, zone: str = "UTC", date_order: str | None = None) -> pd.Series:

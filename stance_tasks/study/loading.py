@@ -54,8 +54,6 @@ def _follows_from_another(problem: ErrorDetails, problems: list[ErrorDetails]) -
 
 def explain_problem(problem: ErrorDetails) -> str:
     parts = [part + 1 if isinstance(part, int) else part for part in problem["loc"] if part != "[key]"]
-    if parts[:1] == ["sources"] and len(parts) > 3 and parts[2] not in _known_keys():
-        del parts[2]  # the source's kind
     place = ".".join(map(str, parts))
     if problem["type"] == "extra_forbidden":
         nearest = difflib.get_close_matches(str(problem["loc"][-1]).lower(), _known_keys(), n=1)
@@ -64,8 +62,6 @@ def explain_problem(problem: ErrorDetails) -> str:
         return f"`{place}` is not a setting." + (f" Did you mean `{nearest[0]}`?" if nearest else "")
     if problem["type"] == "missing":
         return f"`{place}` is missing."
-    if problem["type"] == "union_tag_not_found":
-        return f'`{place}.kind` is missing. Archives have `kind = "files"`.'
     if problem["type"].startswith("date_"):
         return f'`{place}`: "{problem["input"]}" is not a day in the form 2016-11-01.'
     message = problem["msg"].removeprefix("Value error, ")

@@ -36,6 +36,3 @@ class FileSource(Section):
     def label(self) -> str:
         """What the source's records are filed under."""
         return self.name or ", ".join(self.path)
-
-
-Source = FileSource

@@ -33,8 +33,8 @@ class _Link(msgspec.Struct, gc=False):
 
     @property
     def target(self) -> str | None:
-        inner = self.record or self.parent
-        return inner.target if inner else self.uri if f"/{_POST}/" in (self.uri or "") else None
+        """The post, unless it is a list or a feed that is referred to."""
+        return self.record.target if self.record else self.uri if f"/{_POST}/" in (self.uri or "") else None
 
 
 class _Record(msgspec.Struct, gc=False, rename="camel"):
@@ -163,7 +163,7 @@ def _describe(view: _Embed, record: _Record) -> Post:
         url=f"https://bsky.app/profile/{owner}/post/{key}" if is_post else None,
         repost_of=record.subject.target if record.subject else None,
         quote_of=record.embed.target if record.embed else None,
-        reply_to=record.reply.target if record.reply else None,
+        reply_to=record.reply.parent.uri if record.reply and record.reply.parent else None,
         likes=view.like_count,
         shares=view.repost_count,
         comments=view.reply_count,

@@ -18,13 +18,18 @@ _SCIENTIFIC = r"\d(?:[.,]\d+)?[Ee]\+\d\d|\d[.,]\d+[Ee]\d\d|\d{17,}\.0+"
 
 def clean_ids(fields: pd.DataFrame) -> tuple[pd.DataFrame, str | None]:
     """Also returns an example of a damaged id, if there is one. Such an id is dropped, so that it merges nothing."""
-    cleaned, example = {}, None
+    cleaned, example, is_rounded = {}, None, False
     for name in (name for name in ID_FIELDS if fields[name].notna().any()):
         ids = _unwrap(fields[name])
         ids = ids.mask(ids.isin(_EMPTY if name in _AUTHORS else _EMPTY_LINKS))
         if name in LINKS and not (fields["id"] == "0").any():
             ids = ids.mask(ids == "0")
-        damaged, rounded = ids.str.fullmatch(_SCIENTIFIC), _find_rounded(ids)
+        damaged = ids.str.fullmatch(_SCIENTIFIC)
+        rounded = ids.str.fullmatch(r"[0-9]{13,}000")
+        if name == "id":
+            # Spreadsheets keep 15 digits. Some real ids end in 000 too, so it takes most of them to tell.
+            is_rounded = rounded.sum() > max((ids.str.len() > 15).sum() / 2, 1)
+        rounded &= is_rounded
         example = example or next(iter(ids[damaged | rounded]), None)
         if name in _AUTHORS:
             # Fifteen digits still tell accounts apart, so they serve where there is no handle.
@@ -60,10 +65,3 @@ def _unwrap(ids: pd.Series) -> pd.Series:
     if len(wrapped):
         ids[wrapped.index] = wrapped.str.replace(r"""^(?:'(\d+)|="(\d+)"|(\d{1,16})\.0)$""", r"\1\2\3", regex=True)
     return ids
-
-
-def _find_rounded(ids: pd.Series) -> pd.Series:
-    """Spreadsheets keep 15 digits. One real id in about 125 ends in 000 too, so it takes most of them to tell."""
-    long = ids.str.len() > 15
-    rounded = long & ids.str.endswith("000") & ids.str.isdigit()
-    return rounded & (rounded.sum() > max(long.sum() / 2, 1))

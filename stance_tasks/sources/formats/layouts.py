@@ -139,7 +139,8 @@ LAYOUTS = (
            _map("", "_source.", **_MINET) | {"id": "_id"}, mend=quirks.undo_twitwi),
 
     Layout("minet", ("uri", "user_did", "timestamp_utc"), _map(
-        id="uri", time="timestamp_utc", text=("original_text", "text"), author="user_did", handle="user_handle",
+        id="uri", time="timestamp_utc", indexed="indexed_at_utc", text=("original_text", "text"),
+        author="user_did", handle="user_handle",
         language=Found("user_langs", r"^(?P<it>[^|]+)"), url="url", reply_to="to_post_uri",
         quote_of=Found("quoted_uri", r"(?P<it>.*/app\.bsky\.feed\.post/.*)"), likes="like_count",
         shares="repost_count", comments="reply_count", collected_via="collected_via",
@@ -147,7 +148,7 @@ LAYOUTS = (
         "quoted.", author="quoted_user_did", handle="quoted_user_handle", time="quoted_timestamp_utc",
     ) | _map(
         "repost.", author="repost_by_user_did", handle="repost_by_user_handle", time="repost_timestamp_utc",
-    ), "bluesky", mend=quirks.unfold_bluesky_reposts),
+    ), "bluesky", mend=quirks.undo_twitwi_on_bluesky),
 
     Layout("CrowdTangle", ("URL", "Message", "Shares", "Post Created"), _CROWDTANGLE := _map(
         id=(Found("URL", r"fbid=(?P<it>\w+)"), Found("URL", r"/(?P<it>[^/?#]+)/?(?:[?#].*)?$")),

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 import pandas as pd
 import pyarrow as pa
+from msgspec.structs import astuple
 
 from stance_tasks.sources.cells import parse_counts
 from stance_tasks.sources.documents import Documents, decode, explain
@@ -47,7 +48,7 @@ class Harvest:
     def __init__(self, platform: str) -> None:
         self.platform = platform
         self.line = 0
-        self._posts: list[Post] = []
+        self._values: list[Any] = []  # post after post, in one list that the garbage collector passes quickly
         self._kept = 0
         self._rejected: list[Rejection] = []
         self._skipped = Counter[str]()
@@ -72,11 +73,11 @@ class Harvest:
     def keep(self, post: Post, original: Post | None = None) -> None:
         """`original` is what the post reposts or quotes, as far as it embeds that."""
         post.line = self.line
-        self._posts.append(post)
+        self._values += astuple(post)
         self._kept += 1
         if original and post.id:
             original.line, original.context = self.line, True
-            self._posts.append(original)
+            self._values += astuple(original)
 
     def skip(self, reason: str) -> None:
         self._skipped[reason] += 1
@@ -89,8 +90,7 @@ class Harvest:
 
     def _to_chunk(self) -> Chunk:
         names = Post.__struct_fields__
-        columns = list(zip(*map(msgspec.structs.astuple, self._posts), strict=True)) or [()] * len(names)
-        fields = pd.DataFrame({name: _to_column(name, values) for name, values in zip(names, columns, strict=True)})
+        fields = pd.DataFrame({name: _to_column(name, self._values[at :: len(names)]) for at, name in enumerate(names)})
         times = parse_times(fields["time"])
         fields = fields.assign(
             platform=self.platform,
@@ -105,7 +105,7 @@ class Harvest:
         return chunk
 
 
-def _to_column(name: str, values: tuple[Any, ...]) -> pd.Series:
+def _to_column(name: str, values: list[Any]) -> pd.Series:
     if name in COUNTS:
         try:
             return pa.array(values, pa.int64()).to_pandas(types_mapper=lambda _: pd.Int64Dtype())

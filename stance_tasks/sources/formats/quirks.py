@@ -10,6 +10,7 @@ import pandas as pd
 from stance_tasks.sources.cells import extract, parse_flags
 from stance_tasks.sources.formats.bluesky import name_repost
 from stance_tasks.sources.formats.ids import ID_FIELDS, UNKNOWN
+from stance_tasks.sources.times import parse_times
 
 # Such a row is in the file only because another refers to it.
 EMBEDDED = "embedded original"
@@ -19,7 +20,9 @@ _BY_REFERENCE = r"(?:(?:retweet|quote|thread)\|?)+"
 
 
 def join_day_and_clock(fields: pd.DataFrame) -> pd.DataFrame:
-    clocks = fields["time"].str.match(r"\s*\d\d?:\d\d") & fields["day"].notna()
+    if fields["day"].isna().all():
+        return fields
+    clocks = fields["time"].str.match(r"\s*\d\d?:\d\d")
     return fields.assign(time=fields["time"].mask(clocks, fields["day"] + " " + fields["time"]))
 
 
@@ -67,8 +70,11 @@ def undo_twitwi(fields: pd.DataFrame) -> pd.DataFrame:
     return _mark_embedded(fields.assign(text=own, **{"quoted.text": parts["quoted"]}))
 
 
-def unfold_bluesky_reposts(fields: pd.DataFrame) -> pd.DataFrame:
-    """minet writes a repost as its original, with the reposter in further columns."""
+def undo_twitwi_on_bluesky(fields: pd.DataFrame) -> pd.DataFrame:
+    """A repost is written as its original, with the reposter in further columns, and a time as the client claims it."""
+    fields["time"] = fields["time"].mask(
+        parse_times(fields["indexed"]) < parse_times(fields["time"]), fields["indexed"]
+    )
     reposts = fields["repost.author"].notna()
     rows = fields[reposts]
     for name in ("time", "author", "handle", "url", "likes", "comments", "quote_of", "reply_to"):

@@ -127,7 +127,9 @@ class _Reader:
         guessed = cut["colon"].notna() & (self.platform == "x" and not self.names_originals)
         is_repost = own["repost_of"].notna() | parse_flags(own["is_repost"]).fillna(guessed).astype(bool)
         handle = own["original.handle"].fillna(cut["handle"])
-        text = own["original.text"].fillna(cut["text"]).fillna(own["text"])
+        # Some tools give a repost its original's bare text, which may itself start with "RT @other:".
+        copied = cut["text"].where(cut["handle"].str.lower() == handle.str.lower())
+        text = own["original.text"].fillna(copied).fillna(own["text"])
         unnamed = is_repost & (own["repost_of"].isna() | (own["repost_of"] == UNKNOWN))
         own.loc[unnamed, "repost_of"] = name_original(handle[unnamed], text[unnamed])
         for link in LINKS[1:]:

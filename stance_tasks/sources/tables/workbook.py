@@ -8,7 +8,8 @@ from itertools import islice
 from typing import Any
 
 from stance_tasks.errors import StanceError
-from stance_tasks.sources.opening import File, explaining_errors, open_seekable, refuse_bomb
+from stance_tasks.sources.compression import refuse_bomb
+from stance_tasks.sources.opening import File, explaining_errors, open_seekable
 from stance_tasks.sources.tables.rows import TITLE_LINES, Rows, Wanted, column_key, fit_rows
 
 
@@ -20,7 +21,7 @@ def read(file: File, wanted: Wanted) -> Iterator[Rows]:
         if "xl/workbook.xml" not in archive.namelist():
             raise StanceError(f"{file} is packed like a zip but is no .xlsx workbook. Unpack it, or save it as CSV.")
         entries = archive.infolist()
-        refuse_bomb(file, sum(entry.compress_size for entry in entries), sum(entry.file_size for entry in entries))
+        refuse_bomb(str(file), sum(entry.compress_size for entry in entries), sum(entry.file_size for entry in entries))
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             sheets = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
         candidates = [
