@@ -99,7 +99,7 @@ def _collect_files(db: Database, study: Study, source: FileSource) -> None:
         if old and (old.digest, old.settings) == (batch.digest, settings):
             db.execute("UPDATE work.batches SET signature = %s WHERE batch = %s", [signature, old.batch])
         else:
-            store_batch(db, study, batch, read_file(path, source), old)
+            store_batch(db, study, batch, read_file(path, source, study.timezone), old)
 
 
 def _digest(path: Path) -> str:
