@@ -27,12 +27,15 @@ def stream_table(file: File, names: Collection[str], keep_others: bool = False) 
     return json_lines.read(file, wanted) if holds_json(file) else delimited.read(file, wanted)
 
 
-def read_table(path: Path, required: Collection[str]) -> pd.DataFrame:
-    """A whole table, in which every row must fit the header. It is indexed by line and its names are `column_key`s."""
+def read_table(path: Path, required: Collection[str], expected: Collection[str] = ()) -> pd.DataFrame:
+    """A whole table, in which every row must fit the header. It is indexed by line and its names are `column_key`s.
+
+    The `expected` names may be missing, and help to find the header.
+    """
     members = list_members(path)
     if len(members) != 1:
         raise StanceError(f"{path} holds {len(members)} files. Unpack it and name the one to read.")
-    parts = list(stream_table(members[0], required, keep_others=True))
+    parts = list(stream_table(members[0], [*required, *expected], keep_others=True))
     require_columns(path, [name for part in parts for name in part.header], required)
     for rejection in chain.from_iterable(part.rejected for part in parts):
         raise StanceError(f"{path}, line {rejection.line}: {rejection.reason}.")
