@@ -30,8 +30,10 @@ def private_home(tmp_path_factory):
 def new_database(private_home):
     """Makes empty, migrated databases on a real Postgres and returns their URLs."""
     server = PrivateServer(private_home)
-    with open_database(server.start("template")):
-        pass
+    with open_database(server.start("template")) as template:
+        # Flushing a database per test would make the server's shutdown time out.
+        template.execute("ALTER SYSTEM SET fsync = off")
+        template.execute("SELECT pg_reload_conf()")
 
     def create():
         name = f"test_{uuid.uuid4().hex}"

@@ -126,6 +126,8 @@ def test_reposters_are_fetched_for_the_most_reposted_and_are_no_voters(site):
     assert it.db.value("SELECT count(DISTINCT voter) FROM work.account_days") == 10
     assert tuple(one(it.db, "SELECT state, reposts FROM results.coverage")) == ("too few", 130)
     assert it.db.value("SELECT handle FROM results.influencers WHERE rank = 1") == "user1000"
+    influence = dict(it.db.rows("SELECT post, influence FROM results.posts"))
+    assert influence["1001"] > influence["1002"] > influence["1003"]
 
 
 def test_refused_reposters_leave_the_counts(site):

@@ -26,7 +26,10 @@ def list_actions(day: StoredDay) -> dict[str, pd.DataFrame]:
 
 def rank(day: Day) -> Output:
     posts = day.frame("posts", ["post", "platform", "likes", "shares", "comments"])
-    counted = find_counted_platforms(posts, day.frame("reposts", ["platform"]))
+    reposts = day.frame("reposts", ["platform", "source"])
+    # Reposts that were fetched for a few posts say nothing of the others, so the counts still stand in.
+    selected = reposts["source"].isin([intake.source for intake in day.intakes if intake.selected_reposts])
+    counted = find_counted_platforms(posts, reposts[~selected])
     inflow = weigh_counts(posts[posts["platform"].isin(counted)], day.study.influence)
     ranking = rank_graph(build_graph(list_actions(day), day.study.influence), inflow=inflow)
     frames = {
