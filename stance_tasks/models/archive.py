@@ -1,6 +1,9 @@
 """A model as bytes: safetensors arrays with a JSON description. Loading one runs no code."""
 
+import hashlib
 import json
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +12,7 @@ import safetensors.numpy
 from stance_tasks.errors import StanceError
 
 FORMAT = 1
+SUFFIX = ".safetensors"
 _DESCRIPTION = "description.json"
 
 
@@ -27,3 +31,13 @@ def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     if description.pop("format") > FORMAT:
         raise StanceError("This model was made by a newer release of stance. Upgrade stance to use it.")
     return description, arrays
+
+
+def digest_file(file: Path) -> str:
+    return _digest_version(file, file.stat().st_mtime_ns)
+
+
+@cache
+def _digest_version(file: Path, changed_at: int) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,9 +1,13 @@
 """What every kind of model offers."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
+
+# An activity, the work done and its total.
+Progress = Callable[[str, int, int], None]
 
 
 class Classifier(Protocol):
@@ -20,6 +24,10 @@ class Classifier(Protocol):
 
     def classify(self, texts: pd.Series) -> np.ndarray:
         """A row of probabilities per post, in the order of `labels`."""
+
+
+def predict_labels(model: Classifier, texts: pd.Series) -> np.ndarray:
+    return np.array(model.labels)[model.classify(texts).argmax(axis=1)]
 
 
 def lean(model: Classifier, texts: pd.Series, towards: str, away: str) -> pd.Series:

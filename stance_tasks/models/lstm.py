@@ -1,75 +1,21 @@
-"""A trained LSTM classifier and its fast forward pass."""
+"""The LSTM's fast forward pass."""
 
-import os
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
 from functools import cache, cached_property
-from typing import Any, Literal, Self
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from stance_tasks.models.archive import pack, unpack
-from stance_tasks.text.tokenizer import tokenize
-from stance_tasks.text.tokens import Tokens
-from stance_tasks.text.words import READINGS
+from stance_tasks.models.network import NetworkModel
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
-
-PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
 WEIGHTS = ("embeddings", "input_weights", "recurrent_weights", "bias", "output_weights", "output_bias")
-_BATCH_SIZE = 512
 
 
-@dataclass(frozen=True)
-class Architecture:
-    reading: str = "all"
-    max_length: int = 64
-    units: int = 96
-    activation: Literal["tanh", "softsign"] = "tanh"
-    pooling: Literal["last", "max"] = "max"
+class LstmModel(NetworkModel):
+    """Embeddings → one LSTM layer → softmax."""
 
-
-@dataclass(frozen=True, eq=False)
-class LstmModel:
-    """Embeddings → one LSTM layer → softmax. `weights` are in Keras's layout; `card` says how it was made."""
-
-    architecture: Architecture
-    language: str
-    labels: list[str]
-    vocabulary: list[str]
-    weights: dict[str, np.ndarray]
-    card: dict[str, Any]
-
-    def to_bytes(self) -> bytes:
-        description = {name: getattr(self, name) for name in ("language", "labels", "vocabulary", "card")}
-        return pack(description | {"kind": "lstm", "architecture": asdict(self.architecture)}, self.weights)
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        description, weights = unpack(data)
-        del description["kind"]
-        return cls(Architecture(**description.pop("architecture")), weights=weights, **description)
-
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.vocabulary, FIRST_WORD)}
-
-    def encode(self, tokens: Tokens) -> "Encoded":
-        words = tokens.flat_map(READINGS[self.architecture.reading])
-        numbers = np.array([self._numbers.get(word, UNKNOWN) for word in words.vocabulary], np.int32)
-        return Encoded(numbers[words.codes], words.offsets[:-1], words.lengths.clip(max=self.architecture.max_length))
-
-    def classify(self, texts: pd.Series) -> np.ndarray:
-        return self.predict(self.encode(tokenize(texts)))
-
-    def predict(self, posts: "Encoded") -> np.ndarray:
-        """A row of probabilities per post, in the order of `labels`. A post without words is read as one unknown."""
-        probabilities = np.empty((len(posts.lengths), len(self.labels)), np.float32)
-        for rows, numbers in posts.batches(_BATCH_SIZE):
-            probabilities[rows] = self._forward(numbers.T)
-        return probabilities
+    kind = "lstm"
+    weight_names = WEIGHTS
 
     @cached_property
     def _forward(self) -> Callable[[np.ndarray], np.ndarray]:
@@ -81,24 +27,7 @@ class LstmModel:
         # A word's share of the gates never changes, so it is multiplied out once and not at every occurrence.
         word_gates = embeddings @ input_weights + bias
         run = _compile_forward_pass(self.architecture.activation, self.architecture.pooling)
-        return lambda steps: run(steps, word_gates, recurrent, output, output_bias).numpy()
-
-
-@dataclass(frozen=True)
-class Encoded:
-    """Posts as word numbers: post i is `numbers[starts[i]:][:lengths[i]]`."""
-
-    numbers: np.ndarray
-    starts: np.ndarray
-    lengths: np.ndarray
-
-    def batches(self, size: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Rows and their word numbers, in batches of one length, so that nothing is padded."""
-        for length in np.unique(self.lengths):
-            alike = np.flatnonzero(self.lengths == length)
-            for rows in np.split(alike, range(size, len(alike), size)):
-                numbers = self.numbers[self.starts[rows, None] + np.arange(length)]
-                yield rows, numbers if length else np.full((len(rows), 1), UNKNOWN, np.int32)
+        return lambda numbers: run(numbers.T, word_gates, recurrent, output, output_bias).numpy()
 
 
 @cache

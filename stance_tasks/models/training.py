@@ -1,103 +1,111 @@
-"""Trains the LSTM on skip-gram vectors."""
+"""Trains a network, on labels and on another model's probabilities."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stance_tasks.models.lstm import FIRST_WORD, UNKNOWN, WEIGHTS, Architecture, LstmModel
-from stance_tasks.models.vectors import train_vectors
+from stance_tasks.models.examples import hold_out, identify_copies
+from stance_tasks.models.lstm import LstmModel
+from stance_tasks.models.metrics import choose_metric, measure
+from stance_tasks.models.network import FIRST_WORD, UNKNOWN, NetworkModel, build_network, compile_forward
+from stance_tasks.models.recipes import Recipe, TrainingSet
 from stance_tasks.text.tokenizer import tokenize
 from stance_tasks.text.words import READINGS
 
-
-@dataclass(frozen=True)
-class Recipe:
-    architecture: Architecture = Architecture()  # noqa: RUF009
-    vector_size: int = 96
-    min_count: int = 5
-    max_words: int = 30_000
-    max_epochs: int = 8
-    batch_size: int = 128
-    dropout: float = 0.35
-    seed: int = 0
+PATIENCE = 2
+# Small sets get small batches, or an epoch would be too few steps to learn from.
+_STEPS_PER_EPOCH, _SMALLEST_BATCH = 200, 32
+_RATE_DECAY = 0.65
 
 
-def build_network(architecture: Architecture, words: int, vector_size: int, classes: int, dropout: float = 0.0) -> Any:
-    """The Keras form of an `LstmModel`. Its weights come in the order of `WEIGHTS`."""
+def train_network(data: TrainingSet, recipe: Recipe | None = None) -> NetworkModel:
+    """Keep the epoch that scores best on the validation posts, and stop after `PATIENCE` that score no better."""
     import keras
 
-    pooled = architecture.pooling == "max"
-    return keras.Sequential(
-        [
-            keras.Input((None,), dtype="int32"),
-            keras.layers.Embedding(words, vector_size),
-            keras.layers.Dropout(dropout),
-            keras.layers.LSTM(architecture.units, activation=architecture.activation, return_sequences=pooled),
-            keras.layers.GlobalMaxPooling1D() if pooled else keras.layers.Identity(),
-            keras.layers.Dropout(dropout),
-            keras.layers.Dense(classes, activation="softmax"),
-        ]
-    )
-
-
-def train_lstm(
-    training: pd.DataFrame,
-    validation: pd.DataFrame,
-    unlabelled: pd.Series,
-    language: str,
-    recipe: Recipe,
-    report: Callable[[str], None],
-) -> LstmModel:
-    """Train on the columns `text` and `label`, and keep the epoch with the best macro recall on `validation`."""
-    import keras
-    import tensorflow as tf
-    from sklearn.metrics import balanced_accuracy_score
-
-    keras.utils.set_random_seed(recipe.seed)
-    random = np.random.default_rng(recipe.seed)
-    corpus = tokenize(pd.concat([training["text"], unlabelled])).flat_map(READINGS[recipe.architecture.reading])
-    report(f"Training word vectors on {len(corpus):,} posts")
-    vectors = train_vectors(corpus, recipe.vector_size, recipe.min_count, recipe.max_words, recipe.seed)
-    labels, targets, counts = np.unique(training["label"].to_numpy(str), return_inverse=True, return_counts=True)
-    balance = (counts.mean() / counts).astype(np.float32)[targets]
-
-    network = build_network(
-        recipe.architecture, FIRST_WORD + len(vectors), recipe.vector_size, len(labels), recipe.dropout
-    )
-    embeddings = np.pad(vectors.vectors - vectors.vectors.mean(axis=0), [(FIRST_WORD, 0), (0, 0)])
+    recipe = recipe or data.recipe
+    keras.utils.set_random_seed(data.seed)
+    random = np.random.default_rng(data.seed)
+    training, validation = hold_out(data.posts, data.seed) if data.validation is None else (data.posts, data.validation)
+    targets = _list_targets(training, validation, data)
+    vocabulary, embeddings = _start_embeddings(data, recipe, random)
+    network = build_network(recipe.architecture, len(embeddings), embeddings.shape[1], len(data.labels), recipe.dropout)
     network.layers[0].set_weights([embeddings])
-    optimizer = keras.optimizers.Adam(2e-3)
+    network.layers[0].trainable = recipe.embeddings != "fixed"
+    optimizer = keras.optimizers.Adam(recipe.learning_rate)
+    batch_size = int(np.clip(len(targets) // _STEPS_PER_EPOCH, _SMALLEST_BATCH, recipe.batch_size))
+    learn, forward = _compile_step(network, optimizer, batch_size), compile_forward(network)
 
-    @tf.function(
-        input_signature=[tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None], tf.int64), tf.TensorSpec([None])]
-    )
-    def learn(numbers: Any, classes: Any, weights: Any) -> None:
+    kind = LstmModel if recipe.architecture.layer == "lstm" else NetworkModel
+    model = kind(recipe.architecture, data.language, data.labels, vocabulary, {}, {})
+    posts, held_out = model.encode(tokenize(targets["text"])), model.encode(tokenize(validation["text"]))
+    wanted = targets[data.labels].to_numpy(np.float32)
+    metric = choose_metric(validation["label"].unique())
+    history: list[dict[str, float]] = []
+    best = 0
+    while len(history) < recipe.max_epochs and len(history) <= best + PATIENCE:
+        batches = list(posts.batches(batch_size, random.permutation(len(targets))))
+        for done, batch in enumerate(random.permutation(len(batches))):
+            data.progress(f"{recipe.architecture.layer}, epoch {len(history) + 1}", done, len(batches))
+            rows, numbers = batches[batch]
+            learn(numbers, wanted[rows])
+        optimizer.learning_rate = optimizer.learning_rate * _RATE_DECAY
+        predicted = np.array(data.labels)[held_out.apply(forward, len(data.labels)).argmax(axis=1)]
+        history.append(measure(validation["label"], predicted))
+        if history[-1][metric] > history[best][metric] or not model.weights:
+            best = len(history) - 1
+            weights = dict(zip(kind.weight_names, network.get_weights(), strict=False))
+            model = replace(model, weights=weights | {"embeddings": weights["embeddings"].astype(np.float16)})
+    card = {
+        "posts": {
+            "labelled": len(training),
+            "model_labelled": int(targets["soft"].sum()),
+            "unlabelled": len(data.unlabelled),
+            "validation": len(validation),
+        },
+        "recipe": asdict(replace(recipe, vector_size=embeddings.shape[1], batch_size=batch_size)),
+        "words": len(vocabulary),
+        "epochs": {"kept": best + 1, metric: [scores[metric] for scores in history]},
+        "validation": history[best],
+        "unknown_words": float(np.sum(held_out.numbers == UNKNOWN) / max(len(held_out.numbers), 1)),
+    }
+    return replace(model, card=card)
+
+
+def _list_targets(training: pd.DataFrame, validation: pd.DataFrame, data: TrainingSet) -> pd.DataFrame:
+    """Each text's weight on each label. Labels weigh the same in all, and count half where a model gave its view."""
+    labelled = pd.get_dummies(training["label"], dtype=float).reindex(columns=data.labels, fill_value=0.0)
+    counts = labelled.sum().clip(lower=1)
+    labelled = (labelled * counts.mean() / counts).assign(text=training["text"], soft=False)
+    if data.soft is None:
+        return labelled
+    both = pd.concat([labelled, data.soft.assign(soft=True)], ignore_index=True)
+    copies = identify_copies(both["text"])
+    merged = both.groupby(copies, sort=False).agg(dict.fromkeys(data.labels, "mean") | {"text": "first", "soft": "any"})
+    return merged[~merged.index.isin(identify_copies(validation["text"]))]
+
+
+def _start_embeddings(data: TrainingSet, recipe: Recipe, random: np.random.Generator) -> tuple[list[str], np.ndarray]:
+    if recipe.embeddings == "random":
+        words = tokenize(data.posts["text"]).flat_map(READINGS[recipe.architecture.reading])
+        counts = pd.Series(np.bincount(words.codes, minlength=len(words.vocabulary)), words.vocabulary)
+        vocabulary = counts[counts >= recipe.min_count].nlargest(recipe.max_words).index.tolist()
+        return vocabulary, random.uniform(-0.05, 0.05, (FIRST_WORD + len(vocabulary), recipe.vector_size))
+    values = data.vectors.vectors
+    return data.vectors.index_to_key, np.pad(values - values.mean(axis=0), [(FIRST_WORD, 0), (0, 0)])
+
+
+def _compile_step(network: Any, optimizer: Any, batch_size: int) -> Callable[[np.ndarray, np.ndarray], None]:
+    import tensorflow as tf
+
+    optimizer.build(network.trainable_weights)
+
+    @tf.function(input_signature=[tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None, None])], autograph=False)
+    def learn(numbers: Any, wanted: Any) -> None:
         with tf.GradientTape() as tape:
-            losses = keras.losses.sparse_categorical_crossentropy(classes, network(numbers, training=True))
-            loss = tf.reduce_sum(losses * weights) / recipe.batch_size
+            loss = -tf.reduce_sum(wanted * tf.math.log(network(numbers, training=True) + 1e-7)) / batch_size
         optimizer.apply(tape.gradient(loss, network.trainable_weights), network.trainable_weights)
 
-    best = LstmModel(recipe.architecture, language, labels.tolist(), vectors.index_to_key, {}, {})
-    batches = list(best.encode(tokenize(training["text"])).batches(recipe.batch_size))
-    held_out = best.encode(tokenize(validation["text"]))
-    recalls: list[float] = []
-    while len(recalls) < recipe.max_epochs and (not recalls or max(recalls) in recalls[-2:]):
-        for batch in random.permutation(len(batches)):
-            rows, numbers = batches[batch]
-            learn(numbers, targets[rows], balance[rows])
-        weights = dict(zip(WEIGHTS, network.get_weights(), strict=True))
-        model = replace(best, weights=weights | {"embeddings": weights["embeddings"].astype(np.float16)})
-        recall = float(balanced_accuracy_score(validation["label"], labels[model.predict(held_out).argmax(axis=1)]))
-        report(f"Epoch {len(recalls) + 1}: macro recall {recall:.3f} on the validation posts")
-        best = model if recall > max(recalls, default=-1) else best
-        recalls.append(recall)
-    card = {
-        "posts": {"training": len(training), "validation": len(validation), "unlabelled": len(unlabelled)},
-        "recipe": asdict(recipe),
-        "validation_macro_recall": max(recalls),
-        "unknown_words": float(np.mean(held_out.numbers == UNKNOWN)),
-    }
-    return replace(best, card=card)
+    return learn

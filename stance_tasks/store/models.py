@@ -32,9 +32,16 @@ def find_model(db: Database, reference: str) -> str:
         names = db.value("SELECT string_agg(DISTINCT name, ', ') FROM work.model_versions")
         raise StanceError(
             f'There is no model "{reference}". Stored models: {names or "none"}. `stance train` makes one.'
+            " A folder or a Hugging Face name has a slash."
         )
     return digest
 
 
 def load_model(db: Database, digest: str) -> bytes:
     return bytes(db.value("SELECT data FROM work.models WHERE digest = %s", [digest]))
+
+
+def list_versions(db: Database) -> list[Any]:
+    return db.rows(
+        "SELECT name, version, trained_at, card FROM work.model_versions JOIN work.models USING (digest) ORDER BY 1, 2"
+    )

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from stance_tasks.errors import StanceError
-from stance_tasks.models.lstm import FIRST_WORD, WEIGHTS, Architecture, LstmModel
+from stance_tasks.models.lstm import WEIGHTS, LstmModel
+from stance_tasks.models.network import FIRST_WORD, Architecture, build_network
 from stance_tasks.models.sentiment import STARTER_FILE, find_subjective, score_sentiment
-from stance_tasks.models.training import build_network
 from stance_tasks.pipeline.models import load_starter
 from stance_tasks.text.tokenizer import tokenize
 from tests.support import BAD, GOOD

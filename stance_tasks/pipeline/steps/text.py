@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from stance_tasks.models.lstm import LstmModel
+from stance_tasks.models.classifier import Classifier
+from stance_tasks.models.network import NetworkModel
 from stance_tasks.models.sentiment import LABELS, find_subjective, score_sentiment
 from stance_tasks.pipeline.day import Day, Step
 from stance_tasks.pipeline.steps.assemble import ASSEMBLE
@@ -27,19 +28,19 @@ def find_topics(day: Day) -> Output:
     return Output({"topics": match_topics(Tokens.split(day.frame("texts", ["tokens"])["tokens"]), day.study.topics)})
 
 
-def _by_model(day: Day, texts: pd.DataFrame) -> Iterator[tuple[np.ndarray, Tokens, LstmModel]]:
+def _by_model(day: Day, texts: pd.DataFrame) -> Iterator[tuple[np.ndarray, Tokens, Classifier, str]]:
     """The posts of each language that has a model. No model sees another language's."""
     for language, reference in day.models.items():
         rows = np.flatnonzero(texts["language"] == language)
         if len(rows):
-            yield rows, Tokens.split(texts["tokens"].iloc[rows]), reference.load_sentiment(day.db, language)
+            yield rows, Tokens.split(texts["tokens"].iloc[rows]), reference.load_sentiment(day.db, language), language
 
 
 def filter_subjective(day: Day) -> Output:
     texts = day.frame("texts")
     subjective = np.zeros(len(texts), bool)
-    for rows, tokens, model in _by_model(day, texts):
-        subjective[rows] = find_subjective(tokens, model, day.study.subjectivity)
+    for rows, tokens, model, language in _by_model(day, texts):
+        subjective[rows] = find_subjective(tokens, model, day.study.subjectivity, language)
     return Output({"subjectivity": pd.DataFrame({"subjective": subjective})})
 
 
@@ -48,8 +49,9 @@ def score(day: Day) -> Output:
     probabilities = np.full((len(texts), len(LABELS)), np.nan, np.float32)
     sentiment = pd.Series(pd.NA, texts.index, "Int8")
     summary = {"words": 0.0, "unknown_words": 0.0, "usual_unknown_words": 0.0}
-    for rows, tokens, model in _by_model(day, texts):
-        scores = score_sentiment(tokens, subjective[rows], model)
+    for rows, tokens, model, _ in _by_model(day, texts):
+        originals = None if isinstance(model, NetworkModel) else day.frame("posts", ["text"])["text"].iloc[rows]
+        scores = score_sentiment(tokens, subjective[rows], model, originals)
         probabilities[rows], sentiment.iloc[rows] = scores.probabilities, scores.sentiment
         summary["words"] += scores.words
         summary["unknown_words"] += scores.unknown_words
@@ -68,4 +70,4 @@ def _model_settings(day: Day) -> object:
 PREPROCESS = Step("preprocess", preprocess, (ASSEMBLE,), (CHECK_COLLECTED,), lambda day: day.study.languages)
 FIND_TOPICS = Step("find_topics", find_topics, (PREPROCESS,), settings=_topic_settings)
 FILTER_SUBJECTIVE = Step("filter_subjective", filter_subjective, (PREPROCESS,), settings=_model_settings)
-SCORE = Step("score", score, (PREPROCESS, FILTER_SUBJECTIVE), settings=_model_settings)
+SCORE = Step("score", score, (ASSEMBLE, PREPROCESS, FILTER_SUBJECTIVE), settings=_model_settings)

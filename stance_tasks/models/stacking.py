@@ -1,0 +1,116 @@
+"""Trains a `LinearModel`: a scorer per view and label, then a logistic regression on their held-out scores.
+
+Every part is linear, so the stack folds into one weight per feature and label.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from stance_tasks.models.examples import FOLDS, assign_folds
+from stance_tasks.models.linear import LinearModel, Pretrained, weigh_ngrams
+from stance_tasks.models.ngrams import VIEWS, count_ngrams
+from stance_tasks.models.recipes import TrainingSet
+
+# The regression has a few dozen weights, which this many held-out posts settle.
+_ENOUGH_HELD_OUT = 5000
+# Weights of 1 / share^⅓ keep a rare side from going unpredicted, and move the probabilities little.
+_BALANCE = 1 / 3
+
+# From features and whether each post has a label, to weights and a bias.
+Fit = Callable[[Any, np.ndarray], tuple[np.ndarray, float]]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    view: str
+    features: Any
+    fit: Fit
+
+    def train(self, rows: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Weights and biases, with a column per column of `targets`."""
+        features = self.features[rows]
+        weights, biases = zip(*(self.fit(features, target) for target in targets[rows].T), strict=True)
+        return np.stack(weights, axis=1), np.array(biases)
+
+
+def train_linear(data: TrainingSet, pretrained: Pretrained = Pretrained()) -> LinearModel:  # noqa: B008
+    from sklearn.linear_model import LogisticRegression
+
+    classes = np.searchsorted(data.labels, data.posts["label"].to_numpy(str))
+    # Of two labels, one tells the other.
+    targets = classes[:, None] == np.arange(len(data.labels) == 2, len(data.labels))
+    arrays, scorers = _list_scorers(data, pretrained)
+    folds = assign_folds(data.posts, FOLDS, data.seed)
+    used = min(FOLDS, int(np.ceil(FOLDS * _ENOUGH_HELD_OUT / len(folds))))
+    scores = np.zeros((len(folds), len(scorers), targets.shape[1]))
+    fitted = []
+    for number, scorer in enumerate(scorers):
+        data.progress("n-grams, scorer", number, len(scorers))
+        for fold in range(used):
+            weights, biases = scorer.train(folds != fold, targets)
+            scores[folds == fold, number] = scorer.features[folds == fold] @ weights + biases
+        fitted.append(scorer.train(folds >= 0, targets))
+
+    held = np.flatnonzero(folds < used)
+    balance = np.bincount(classes)[classes[held]] ** -_BALANCE
+    stack = LogisticRegression(C=0.3, max_iter=1000)
+    stack.fit(scores[held].reshape(len(held), -1), classes[held], balance / balance.mean())
+    # A label without a row in the regression, such as the first of two, has the logit 0.
+    mixes, bias = np.zeros((stack.coef_.shape[1], len(data.labels))), np.zeros(len(data.labels))
+    columns = stack.classes_[-len(stack.coef_) :]
+    mixes[:, columns], bias[columns] = stack.coef_.T, stack.intercept_
+    for scorer, (weights, biases), mix in zip(scorers, fitted, np.split(mixes, len(scorers)), strict=True):
+        key = f"{scorer.view}.weights"
+        arrays[key] = arrays.get(key, 0) + (weights @ mix).astype(np.float32)
+        bias += biases @ mix
+    card = {"posts": {"labelled": len(folds)}, "features": {it.view: it.features.shape[1] for it in scorers}}
+    return LinearModel(data.language, data.labels, arrays | {"bias": bias}, pretrained, card)
+
+
+def _list_scorers(data: TrainingSet, pretrained: Pretrained) -> tuple[dict[str, np.ndarray], list[Scorer]]:
+    arrays: dict[str, np.ndarray] = {}
+    scorers = []
+    for view, counts in zip(VIEWS, count_ngrams(data.posts["text"]), strict=True):
+        hashes, posts_with = np.unique(counts.indices, return_counts=True)
+        common = posts_with >= (1 if view == "words" else 2)
+        hashes = hashes[common]
+        idf = (1 + np.log((1 + counts.shape[0]) / (1 + posts_with[common]))).astype(np.float32)
+        arrays |= {f"{view}.hashes": hashes, f"{view}.idf": idf}
+        features = weigh_ngrams(counts[:, hashes], idf).astype(float)
+        scorers.append(Scorer(view, features, partial(_fit_svm, seed=data.seed)))
+        if view != "shapes":
+            scorers.append(Scorer(view, features, partial(_fit_bayes_svm, seed=data.seed)))
+    return arrays, scorers + [Scorer(*view, _fit_ridge) for view in pretrained.describe(data.posts["text"])]
+
+
+def _fit_svm(features: sparse.csr_array, target: np.ndarray, seed: int) -> tuple[np.ndarray, float]:
+    from sklearn.svm import LinearSVC
+
+    if target.all() or not target.any() or not features.shape[1]:
+        return np.zeros(features.shape[1]), 2 * target.mean() - 1
+    svm = LinearSVC(C=0.5, tol=0.1, dual=True, random_state=seed).fit(features, target)
+    return svm.coef_[0], svm.intercept_[0]
+
+
+def _fit_bayes_svm(features: sparse.csr_array, target: np.ndarray, seed: int) -> tuple[np.ndarray, float]:
+    """An SVM on features scaled by their naive Bayes log ratio."""
+    inside = np.repeat(target, np.diff(features.indptr))
+    ours, theirs = (1 + np.bincount(features.indices[side], minlength=features.shape[1]) for side in (inside, ~inside))
+    ratios = np.log(ours / ours.sum() * theirs.sum() / theirs)
+    scaled = features.data * ratios[features.indices], features.indices, features.indptr
+    weights, bias = _fit_svm(sparse.csr_array(scaled, features.shape), target, seed)
+    return weights * ratios, bias
+
+
+def _fit_ridge(features: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, float]:
+    from sklearn.linear_model import Ridge
+
+    # As if each feature were standardized and the rows had length 1.
+    scale = (features.std(axis=0) + 1e-6) * np.sqrt(features.shape[1])
+    ridge = Ridge(alpha=2).fit(features / scale, 2.0 * target - 1)
+    return ridge.coef_ / scale, ridge.intercept_
