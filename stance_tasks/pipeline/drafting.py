@@ -52,7 +52,7 @@ class _Survey:
     days: Counter[date] = field(default_factory=Counter)
     languages: Counter[str] = field(default_factory=Counter)
     words: Counter[str] = field(default_factory=Counter)
-    warnings: list[str] = field(default_factory=list)
+    warnings: dict[str, str] = field(default_factory=dict)  # with the first file that gave each
 
 
 def draft_study(
@@ -84,7 +84,7 @@ def draft_study(
         ),
         source=_draft_source(source, [_relate(path, folder) for path in source.path] if paths else source.path),
     )
-    return text, list(dict.fromkeys(survey.warnings))
+    return text, [f"{origin}: {warning}" for warning, origin in survey.warnings.items()]
 
 
 def _draft_source(source: FileSource, paths: Sequence[str]) -> str:
@@ -105,7 +105,7 @@ def _survey(source: FileSource, zone: str) -> _Survey:
         for chunk in read_file(path, source, zone):
             times = chunk.records.loc[~chunk.records["context"], "time"].dt.tz_convert(zone).dt.tz_localize(None)
             survey.days.update({day.date(): count for day, count in times.dt.normalize().value_counts().items()})
-            survey.warnings += [f"{origin}: {warning}" for warning in chunk.warnings]
+            survey.warnings = dict.fromkeys(chunk.warnings, origin) | survey.warnings
             if chunk.rejected and not survey.days:
                 first = chunk.rejected[0]
                 raise StanceError(f"No record of {origin} can be read. Line {first.line}: {first.reason}.")

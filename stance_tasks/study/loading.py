@@ -11,6 +11,10 @@ from pydantic_core import ErrorDetails
 from stance_tasks.errors import StanceError
 from stance_tasks.study.definition import Study
 
+_FORMS: dict[object, str] = {
+    "name": "made of unaccented letters, digits, _ . and -, as the name of an Airflow DAG must be",
+    "language": 'a language code such as "en"',
+}
 _SYNTAX_ADVICE = (
     ("[“”‘’„]", "Use straight quotation marks."),
     ("[\xa0\u200b\u3000]", "It holds a space that only looks like one, as text copied from a page does."),
@@ -62,6 +66,8 @@ def explain_problem(problem: ErrorDetails) -> str:
         return f"`{place}` is not a setting." + (f" Did you mean `{nearest[0]}`?" if nearest else "")
     if problem["type"] == "missing":
         return f"`{place}` is missing."
+    if problem["type"] == "string_pattern_mismatch" and parts[0] in _FORMS:
+        return f'`{parts[0]}`: "{problem["input"]}" is not {_FORMS[parts[0]]}.'
     if problem["type"].startswith("date_"):
         return f'`{place}`: "{problem["input"]}" is not a day in the form 2016-11-01.'
     message = problem["msg"].removeprefix("Value error, ")

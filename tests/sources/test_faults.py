@@ -258,4 +258,4 @@ def test_a_run_says_that_ids_were_damaged(db, stance, tmp_path):
     write_posts(tmp_path / "a.csv", [row | {"id": "1.2316E+18"} for row in busy_day()])
     finished = stance("run", write_study(tmp_path))
     assert "40 records read = 40 kept" in finished.out
-    assert "A spreadsheet damaged its ids" in finished.out + finished.error
+    assert (finished.out + finished.error).count("a.csv: A spreadsheet damaged its ids") == 1

@@ -27,6 +27,8 @@ def test_examples_load(example):
         ({"settings": "timezone = “UTC”"}, "straight quotation marks"),
         ({"settings": "contest = False"}, "in lower case"),
         ({"source": 'columns = { txt = "Tweet" }'}, "`sources.1.columns.txt`"),
+        ({"settings": 'language = "English"'}, "is not a language code"),
+        ({"name": "US 2016"}, "letters, digits"),
         ({"settings": "oops"}, "not valid TOML"),
         ({"settings": '[models]\nes = "mine"'}, "which `language` does not list"),
     ],

@@ -13,7 +13,6 @@ from stance_tasks.errors import StanceError
 
 app = typer.Typer()
 PANEL = "Studies"
-_WARNINGS_SHOWN = 8
 
 
 @app.command(rich_help_panel=PANEL)
@@ -51,7 +50,8 @@ def init(
         text, warnings = draft_study(name, out.parent, files or [], topic or [], timezone, settings)
     except ValidationError as error:
         raise StanceError(explain_problem(error.errors()[0])) from None
-    _print_warnings(warnings)
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(text, encoding="utf-8")
     print(f"Wrote {out}. Check its topics, then: stance run {out}")
@@ -63,7 +63,6 @@ def run(study_file: StudyFile, first: FirstDay = None, last: LastDay = None, as_
     from stance_tasks.cli.summary import print_accounting, print_days, print_headline
     from stance_tasks.pipeline.status import account_for_records, describe_days
     from stance_tasks.pipeline.study_run import run_study
-    from stance_tasks.store.batches import list_warnings
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 
@@ -84,7 +83,6 @@ def run(study_file: StudyFile, first: FirstDay = None, last: LastDay = None, as_
                 print_days(changed)
             print_accounting(records)
             print_headline(db, study)
-        _print_warnings(list_warnings(db, study))
     if result.failed:
         sys.exit("\n".join(f"Error: {day} was not published. {reason}" for day, reason in result.failed.items()))
 
@@ -94,7 +92,6 @@ def status(study_file: StudyFile, as_json: AsJson = False) -> None:
     """Show each day's state, counts, checks and gaps."""
     from stance_tasks.cli.summary import print_accounting, print_days, print_headline
     from stance_tasks.pipeline.status import account_for_records, describe_days
-    from stance_tasks.store.batches import list_warnings
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 
@@ -107,16 +104,3 @@ def status(study_file: StudyFile, as_json: AsJson = False) -> None:
             print_days(days)
             print_accounting(records)
             print_headline(db, study)
-        _print_warnings(list_warnings(db, study))
-
-
-def _print_warnings(warnings: list[str]) -> None:
-    """Each is `file: sentence`. Many files often share a sentence, which is then said once."""
-    files: dict[str, list[str]] = {}
-    for warning in warnings:
-        file, _, sentence = warning.partition(": ")
-        files.setdefault(sentence, []).append(file)
-    for sentence, (first, *others) in list(files.items())[:_WARNINGS_SHOWN]:
-        print(f"Warning: {first}{f' and {len(others)} more' if others else ''}: {sentence}", file=sys.stderr)
-    if len(files) > _WARNINGS_SHOWN:
-        print(f"{len(files) - _WARNINGS_SHOWN} more warnings are in work.batches.", file=sys.stderr)
