@@ -126,12 +126,13 @@ def list_sealed(db: Database, study: str) -> set[date]:
 
 
 def list_warnings(db: Database, study: Study) -> list[str]:
-    """What the readers had to say of the study's files."""
+    """What the readers had to say of the study's files. What holds for several is said once."""
     rows = db.rows(
-        "SELECT origin, unnest(warnings) FROM work.batches WHERE study = %s AND source = ANY(%s) ORDER BY 1, 2",
+        "SELECT min(origin), count(*) - 1, warning FROM work.batches, unnest(warnings) AS warning"
+        " WHERE study = %s AND source = ANY(%s) GROUP BY warning ORDER BY 1, 3",
         [study.name, [source.label for source in study.sources]],
     )
-    return [warning if origin in warning else f"{origin}: {warning}" for origin, warning in rows]
+    return [f"{origin}{f' and {more} more' if more else ''}: {warning}" for origin, more, warning in rows]
 
 
 def list_days(db: Database, study: Study, batch: int) -> list[date]:
