@@ -13,6 +13,7 @@ from airflow.sdk import DAG, Asset, CronDataIntervalTimetable, Param, task
 from stance_tasks.airflow import tasks
 from stance_tasks.airflow.naming import dag_id, find_studies
 from stance_tasks.errors import StanceError
+from stance_tasks.pipeline.recheck import list_recheckable
 from stance_tasks.pipeline.steps import STEPS
 from stance_tasks.study import Study, load_study
 
@@ -25,10 +26,10 @@ def build_dags(folder: str | Path) -> dict[str, DAG]:
             study = load_study(path)
             if dag_id(study.name) in dags:
                 raise StanceError(f'{path}: another study in this folder is also called "{study.name}".')
-            dag = build_dag(study)
+            built = [build_dag(study), *([_build_recheck_dag(study)] if list_recheckable(study) else [])]
         except StanceError as error:
-            dag = _build_error_dag(path, str(error))
-        dags[dag.dag_id] = dag
+            built = [_build_error_dag(path, str(error))]
+        dags |= {dag.dag_id: dag for dag in built}
     return dags
 
 
@@ -66,6 +67,17 @@ def build_dag(study: Study) -> DAG:
         # A run takes the state of its last task, so that one waits for `publish` too.
         asset = published_days(study.name)
         [published, settled] >> _add_task("announce", tasks.announce_day, study, asset, outlets=[asset])
+    return dag
+
+
+def _build_recheck_dag(study: Study) -> DAG:
+    """Apart from the day's DAG, because it can take hours and must go on after the study has ended."""
+    description = "Forgets the posts and accounts that their platforms no longer show"
+    with DAG(
+        f"recheck_{study.name}", description=description, schedule="0 12 * * *", max_active_runs=1, tags={"stance"}
+    ) as dag:
+        for source in list_recheckable(study):
+            _add_task(f"recheck_{_slug(source.label)}", tasks.recheck_source, study, source)
     return dag
 
 

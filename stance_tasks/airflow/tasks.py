@@ -19,6 +19,8 @@ from stance_tasks.errors import StanceError
 from stance_tasks.pipeline.checking import CheckFailedError
 from stance_tasks.pipeline.collect import collect
 from stance_tasks.pipeline.day import Step
+from stance_tasks.pipeline.forget import forget
+from stance_tasks.pipeline.recheck import find_withdrawn
 from stance_tasks.pipeline.running import run_day, run_step
 from stance_tasks.pipeline.study_run import end_run, run_days
 from stance_tasks.sources.platforms.client import RateLimited
@@ -27,6 +29,7 @@ from stance_tasks.store.connecting import URL_VARIABLE, configured_url, open_dat
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
 from stance_tasks.study.kinds import Source
+from stance_tasks.study.platforms import PlatformSource
 
 CONNECTION = "stance"
 _CONNECTION_EXTRAS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "options")
@@ -112,6 +115,13 @@ def settle_study(study: Study) -> None:
 def announce_day(study: Study, asset: Asset) -> None:
     context = get_current_context()
     context["outlet_events"][asset].extra = {"day": str(day_of_run(study, context))}
+
+
+def recheck_source(study: Study, source: PlatformSource) -> None:
+    with open_database(find_database()) as db:
+        withdrawn = find_withdrawn(db, study, source, find_credentials)
+        if (withdrawn.posts or withdrawn.accounts) and (failed := forget(db, [withdrawn]).failed):
+            raise AirflowFailException(f"Erased, but not published again: {'; '.join(failed)}")
 
 
 def report_broken_study(message: str) -> None:

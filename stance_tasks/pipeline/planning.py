@@ -27,7 +27,7 @@ def plan_days(db: Database, study: Study, dates: Sequence[date]) -> list[Day]:
 
 def fingerprint_steps(day: Day) -> dict[str, str]:
     """Each step's fingerprint: its version and settings, and those of what it reads, down to the records."""
-    records = [(intake.source, intake.records, intake.quarantined, intake.checksum) for intake in day.intakes]
+    records = [(it.source, it.records, it.quarantined, it.checksum, it.selected_reposts) for it in day.intakes]
     prints: dict[str, str] = {}
     for step in STEPS:
         inputs = [prints[needed.name] for needed in step.needs] or records

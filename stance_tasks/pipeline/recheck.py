@@ -12,7 +12,12 @@ from stance_tasks.store.database import Database
 from stance_tasks.store.replies import SourceDay
 from stance_tasks.store.tombstones import Condemned
 from stance_tasks.study import Study
-from stance_tasks.study.platforms import PlatformSource
+from stance_tasks.study.platforms import BlueskySource, MastodonSource, PlatformSource, XSource
+
+
+def list_recheckable(study: Study) -> list[PlatformSource]:
+    """On Facebook a missing post proves nothing."""
+    return [source for source in study.sources if isinstance(source, XSource | BlueskySource | MastodonSource)]
 
 
 def find_withdrawn(

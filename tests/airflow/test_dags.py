@@ -14,7 +14,9 @@ def test_the_dag_has_the_pipelines_shape_and_a_broken_study_hides_no_other(tmp_p
 
     write_study(tmp_path)
     write_study(tmp_path, "oops", name="broken")
+    write_study(tmp_path, name="live", source='[[sources]]\nkind = "x"')
     dags = build_dags(tmp_path)
+    assert set(dags) == {"measure_test", "fix_broken", "measure_live", "recheck_live"}
     assert "not valid TOML" in dags["fix_broken"].description
     tasks = dags["measure_test"].task_dict
     assert tasks["collect_files"].downstream_task_ids == {"assemble"}

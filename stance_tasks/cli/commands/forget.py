@@ -39,13 +39,12 @@ def forget(
 def recheck(study_file: StudyFile) -> None:
     """Ask X, Bluesky and Mastodon which collected posts and accounts are gone, and forget those."""
     from stance_tasks.pipeline.forget import forget
-    from stance_tasks.pipeline.recheck import find_withdrawn
+    from stance_tasks.pipeline.recheck import find_withdrawn, list_recheckable
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
-    from stance_tasks.study.platforms import BlueskySource, MastodonSource, XSource
 
     study = load_study(study_file)
-    sources = [source for source in study.sources if isinstance(source, XSource | BlueskySource | MastodonSource)]
+    sources = list_recheckable(study)
     if not sources:
         raise StanceError(f"{study_file} collects from none of X, Bluesky and Mastodon, so there is nobody to ask.")
     with open_database() as db:
