@@ -17,6 +17,11 @@ from stance_tasks.text.tokenizer import tokenize
 from stance_tasks.text.words import STOP_WORDS, is_negation
 
 Lexicons = Mapping[str, Lexicon]
+# Too common to be keyterms, though a sentiment model may want them.
+_STOP_WORDS = STOP_WORDS | frozenset(
+    """also amp back down even ever every get go going got know let like make many more most much need new now off one
+    only out over really said say says see still take things think today too two up very want way""".split()  # noqa: SIM905
+)
 _CHINESE_STOP_WORDS = frozenset(
     """一个 一些 一下 一定 一样 一直 不是 不会 不能 不要 不过 为了 为什么 也是 什么 今天 他们 以及
     但是 你们 其实 可以 可能 因为 如果 就是 已经 应该 怎么 我们 或者 所以 时候 没有 然后 现在
@@ -111,4 +116,4 @@ class Corpus:
 def _is_content(word: str) -> bool:
     if len(word) < 2 or not (word[0].isalpha() or word[0] == "#"):
         return False
-    return word not in (_CHINESE_STOP_WORDS if is_han(word) else STOP_WORDS) and not is_negation(word)
+    return word not in (_CHINESE_STOP_WORDS if is_han(word) else _STOP_WORDS) and not is_negation(word)

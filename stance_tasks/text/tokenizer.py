@@ -10,7 +10,7 @@ import regex
 
 from stance_tasks.text.tokens import Tokens, as_arrow
 
-LINK = r"(?i)\b(?:https?://|www\.|pic\.twitter\.com/)[!-~]*"
+LINK = r"(?i)\b(?:https?://|www\.|[a-z0-9][a-z0-9.-]*\.(?:com|org|net|gov|io|co|ly|it|be)/)[!-~]*"
 MAX_TOKEN_LENGTH = 100
 
 # These scripts put no spaces between words, so each of their characters is a token.

@@ -52,6 +52,14 @@ def test_sentences():
     assert list(posts) == [0, 0, 0, 0, 1, 2, 2, 2, 2]
 
 
+def test_trailing_tags_and_links_stay_with_their_sentence():
+    sentences, _ = split_sentences(
+        pd.Series(["Thank you! #Dam @ann. #Dams are good. Read it. dam.org/a", "Title\n#Dam"])
+    )
+    assert list(sentences) == ["Thank you! #Dam @ann.", "#Dams are good.", "Read it. dam.org/a", "Title", "#Dam"]
+    assert tokenize(sentences).join()[2] == "read it ."
+
+
 def test_negation_reaches_three_words_within_its_clause():
     texts = ["good", "not good", "isn’t all that good", "not a b c good", "no, good", "never not good"]
     assert score(load_english(), *texts) == [1.9, -1.9, -1.9, 1.9, 1.9, 1.9]
