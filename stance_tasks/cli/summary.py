@@ -41,10 +41,46 @@ def print_headline(db: Database, study: Study) -> None:
     rows = db.rows(f"SELECT * FROM results.{view} WHERE study = %s ORDER BY {figures[0]} DESC, topic", [study.name])
     if not rows:
         return
-    first = rows[0]
-    tone = {"favor": "positive", "against": "negative"} if first.basis == "tone" else {}
+    first, bases = rows[0], sorted({row.basis for row in rows})
+    tone = {"favor": "positive", "against": "negative"} if bases == ["tone"] else {}
+    ranges = {"95% interval": ("low", "high"), "without one seed": ("seed_low", "seed_high")}
+    ranges = {title: ends for title, ends in ranges.items() if any(getattr(row, ends[0]) is not None for row in rows)}
     print_table(
-        ["topic", *(tone.get(name, name) for name in figures), "margin", f"{first.unit}s"],
-        ([row.topic, *(percent(getattr(row, name)) for name in [*figures, "margin"]), row.accounts] for row in rows),
-        f"{first.first_day} to {first.last_day}, by {first.basis}, among the {first.unit}s collected",
+        [
+            "topic",
+            *(tone.get(name, name) for name in figures),
+            "margin",
+            *ranges,
+            f"{first.unit}s",
+            *["basis"] * (len(bases) > 1),
+        ],
+        (
+            [row.topic, *(percent(getattr(row, name)) for name in [*figures, "margin"])]
+            + [_span(getattr(row, low), getattr(row, high)) for low, high in ranges.values()]
+            + [row.accounts, *[row.basis] * (len(bases) > 1)]
+            for row in rows
+        ),
+        f"{first.first_day} to {first.last_day}, by {' and '.join(bases)}, among the {first.unit}s collected",
     )
+    if notes := dict.fromkeys(row.note for row in rows if row.note):
+        print_table(["note"], ([note] for note in notes))
+    elif bases == ["tone"]:
+        print("\nTone is not stance. For a figure that is, `stance seeds` suggests seeds.")
+
+
+def _span(low: float | None, high: float | None) -> str | None:
+    return None if low is None else f"{percent(low)} to {percent(high)}"
+
+
+def print_seeds(db: Database, study: Study) -> None:
+    rows = db.rows(
+        "SELECT * FROM results.seeds WHERE study = %s AND span = 'period'"
+        " ORDER BY topic, side DESC, accounts DESC, seed",
+        [study.name],
+    )
+    if rows:
+        print_table(
+            ["topic", "side", "seed", "accounts", "on its side without it", "figure without it"],
+            ([it.topic, it.side, it.seed, it.accounts, percent(it.agreement), percent(it.without)] for it in rows),
+            "The study's seeds",
+        )

@@ -28,6 +28,11 @@ class Activity:
     pairs: pd.DataFrame
 
 
+def name_voters(posts: pd.DataFrame) -> pd.Series:
+    """Who votes with each post: its account, or the post itself where that is the unit."""
+    return posts["account"].where(posts["unit"] == "account", posts["post"])
+
+
 def digest_day(
     study: Study,
     posts: pd.DataFrame,
@@ -40,7 +45,7 @@ def digest_day(
 
     `reposts` has `account, platform, time, repost_of`, and `votes`: whether it makes its account a voter.
     """
-    posts = posts.assign(voter=posts["account"].where(posts["unit"] == "account", posts["post"]))
+    posts = posts.assign(voter=name_voters(posts))
     reposts = reposts[reposts["account"].notna()]
     tokens = Tokens.split(posts["tokens"])
     finder, terms = TermFinder(tokens), Terms(tokens)

@@ -47,6 +47,8 @@ def rank_hashtags(communities: pd.Series, uses: pd.DataFrame) -> pd.DataFrame:
     table = uses.groupby(["community", "hashtag"]).size().reset_index(name="accounts")
     table["purity"] = table["accounts"] / table.groupby("hashtag")["accounts"].transform("sum")
     expected = table["community"].map(uses.drop_duplicates("account")["community"].value_counts(normalize=True))
-    table["merit"] = table["accounts"] * np.log(table["purity"] / expected) * (table["purity"] - expected).abs()
-    typical = table[(table["accounts"] >= _MIN_USERS) & (table["merit"] > 0)]
+    lift = table["purity"] / expected
+    # Poisson deviance: how surprising the count is, if every community used the hashtag alike.
+    table["merit"] = table["accounts"] * (np.log(lift) - 1 + 1 / lift)
+    typical = table[(table["accounts"] >= _MIN_USERS) & (lift > 1)]
     return typical.sort_values(["community", "merit", "hashtag"], ascending=[True, False, True]).drop(columns="merit")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from stance_tasks.influence.ranking import normalize
 from stance_tasks.opinion.rules import CONTEST_RULES, Volumes, side
-from stance_tasks.opinion.shares import ALL, break_down, tally_contest, tally_stance
+from stance_tasks.opinion.shares import ALL, UNDECIDED, break_down, tally_contest, tally_stance
 from stance_tasks.study import Study
 
 INFLUENCES = ("none", "raw", "normalized")
@@ -39,6 +39,18 @@ def estimate_paper(
     )
 
 
+def answer_as_paper(
+    study: Study, opinions: pd.DataFrame, post_ranks: pd.Series, account_ranks: pd.Series
+) -> dict[str, pd.DataFrame]:
+    """Rows of `voter, topic, answer, weight`, by `paper` and by its variants without account influence."""
+    voters = _Voters(study, opinions, _weigh(post_ranks, opinions["post"]), _weigh(account_ranks, opinions["account"]))
+    rules = list(CONTEST_RULES) if study.is_contest else ["single_topic"]
+    variants = {
+        f"{rule}/{of_posts}/none": voters.answer(rule, of_posts, "none") for rule in rules for of_posts in INFLUENCES
+    }
+    return {"paper": voters.answer("sent_sov" if study.is_contest else "single_topic", "normalized", "raw")} | variants
+
+
 def _weigh(ranks: pd.Series, nodes: pd.Series) -> pd.DataFrame:
     """Each node's weight under each kind of influence. An anonymous author weighs as the least of the accounts."""
     table = pd.DataFrame({"none": 1.0, "raw": ranks, "normalized": normalize(ranks)}, dtype=float)
@@ -54,7 +66,7 @@ class _Voters:
         topic = pd.Index(study.topics).get_indexer(opinions["topic"])
         self._shape = (3, len(voters), len(study.topics))
         self._cells = np.ravel_multi_index((opinions["sentiment"].to_numpy(np.int64) + 1, voter, topic), self._shape)
-        self._post_weights = post_weights
+        self._names, self._post_weights = voters, post_weights
         self._weights = account_weights.groupby(voter).first()
         self.posts = sum(self._sum_volumes("none"), np.zeros(self._shape[1:])).astype(np.int64)
 
@@ -71,6 +83,22 @@ class _Voters:
 
     def _tally_choices(self, choices: np.ndarray, influence: str) -> list[dict[str, Any]]:
         return tally_contest(choices, self._weights[influence].to_numpy(), self._shape[2], self._study.min_accounts)
+
+    def answer(self, rule: str, of_posts: str, of_accounts: str) -> pd.DataFrame:
+        volumes = self._sum_volumes(of_posts)
+        answers = side(volumes)
+        if rule in CONTEST_RULES:
+            choices = CONTEST_RULES[rule](volumes)[:, None]
+            answers = np.where(choices == np.arange(self._shape[2]), 1, -1) * (choices != UNDECIDED)
+        voter, topic = np.nonzero(answers)
+        return pd.DataFrame(
+            {
+                "voter": self._names[voter],
+                "topic": pd.Index(self._study.topics)[topic],
+                "answer": answers[voter, topic],
+                "weight": self._weights[of_accounts].to_numpy()[voter],
+            }
+        )
 
     def estimate_best(self) -> list[dict[str, Any]]:
         """Table 5's best: normalized post influence, raw account influence and, in a contest, Sent-SoV."""

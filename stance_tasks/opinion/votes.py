@@ -49,11 +49,11 @@ class Ballots:
         matrices = self.seeds_used, self.sides_without, self.choices_without
         return type(self)(self.rows[chosen], *(matrix[chosen] for matrix in matrices))
 
-    def list_answers(self, study: Study, topic: str) -> pd.DataFrame:
+    def list_answers(self, study: Study, topic: str, both_units: bool = False) -> pd.DataFrame:
         """The voters behind a topic's headline, with `answer`: +1 for it, −1 against it or for a rival, else 0."""
         rows = self.rows[self.is_first if study.is_contest else self.rows["topic"] == topic]
-        by_account = rows["unit"] == "account"
-        rows = rows[by_account] if by_account.any() else rows
+        if not both_units and (self.rows["unit"] == "account").any():
+            rows = rows[rows["unit"] == "account"]
         backs = np.where(rows["choice"] == list(study.topics).index(topic), 1, -1) * (rows["choice"] != UNDECIDED)
         return rows.assign(answer=backs if study.is_contest else rows["side"])
 

@@ -16,8 +16,7 @@ def settle_period(settlement: Settlement) -> None:
             return
         estimates = pd.DataFrame()
         if days:
-            opinions = pd.concat([day.frame("opinions") for day in days], ignore_index=True)
-            estimates = estimate_paper(study, opinions, _sum_ranks(days, "post"), _sum_ranks(days, "account"))
+            estimates = estimate_paper(study, *load_opinions(days))
             estimates = estimates.assign(first_day=days[0].date, last_day=days[-1].date, days=len(days))
         settlement.db.replace("published.estimates", estimates, study=study.name, span="period", step="period")
 
@@ -28,6 +27,12 @@ def trace_period(settlement: Settlement, days_before: int = 0) -> list[tuple[dat
     if settlement.study.end or not history:
         return history
     return settlement.history(history[-1][0] - timedelta(OPEN_PERIOD_DAYS - 1 + days_before))
+
+
+def load_opinions(days: list[PublishedDay]) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+    """The days' opinions, and the ranks of their posts and accounts."""
+    opinions = pd.concat([day.frame("opinions") for day in days], ignore_index=True)
+    return opinions, _sum_ranks(days, "post"), _sum_ranks(days, "account")
 
 
 def _sum_ranks(days: list[PublishedDay], node: str) -> pd.Series:

@@ -21,15 +21,17 @@ def simulate(
     accounts: Annotated[int, typer.Option(min=1, help="How many accounts may take part.")] = ACCOUNTS,
     records: Annotated[int, typer.Option(min=1, help="Posts and reposts a day.")] = RECORDS_A_DAY,
     seed: Annotated[int, typer.Option(min=0, help="The random seed.")] = 0,
+    lockstep: Annotated[
+        float, typer.Option(min=0, max=0.9, help="The part of the records that a ring of 2% of the accounts makes.")
+    ] = 0.0,
 ) -> None:
     """Write a simulated election: archives, a study file and the known truth."""
     from stance_tasks.sources.simulation.election import simulate_election
 
     if folder.exists() and any(folder.iterdir()):
         raise StanceError(f"{folder} is not empty. Choose another folder.")
-    study_file = simulate_election(
-        folder, f"simulated_{seed}_{days}x{records}_{accounts}", days, accounts, records, seed
-    )
+    name = f"simulated_{seed}_{days}x{records}_{accounts}" + (f"_{lockstep}" if lockstep else "")
+    study_file = simulate_election(folder, name, days, accounts, records, seed, lockstep)
     print(f"Wrote a simulated election. Next: stance run {study_file}")
 
 
@@ -54,17 +56,26 @@ def demo() -> None:
     with open_database() as db:
         rows = db.rows(
             """
-            SELECT * FROM (
-                SELECT study, topic, day::text AS span, share, margin, accounts, basis FROM results.daily_contest
-                UNION ALL
-                SELECT study, topic, 'period', share, margin, accounts, basis FROM results.period_contest
-            ) AS shares WHERE study = 'simulated_demo' AND topic = 'maple' ORDER BY span
+            SELECT CASE span WHEN 'day' THEN first_day::text ELSE span END AS span, combined.share,
+                combined.share_margin AS margin, combined.contest_accounts AS accounts, combined.basis,
+                paper.share AS paper
+            FROM results.estimates AS combined
+            JOIN results.estimates AS paper USING (study, span, first_day, last_day, platform, language, topic)
+            WHERE study = 'simulated_demo' AND topic = 'maple' AND platform = 'all' AND language = 'all'
+                AND combined.method = 'combined' AND paper.method = 'paper'
+            ORDER BY 1
             """
         )
     print_table(
-        ["day", "truth", "estimate", "margin", "accounts", "basis"],
+        ["day", "truth", "combined", "margin", "accounts", "basis", "paper"],
         (
-            [it.span, *map(percent, (truth[it.span]["maple"], it.share, it.margin)), it.accounts, it.basis]
+            [
+                it.span,
+                *map(percent, (truth[it.span]["maple"], it.share, it.margin)),
+                it.accounts,
+                it.basis,
+                percent(it.paper),
+            ]
             for it in rows
         ),
         "A simulated election: Maple's share against Cedar",
