@@ -18,7 +18,9 @@ File = Path | zipfile.Path
 MAX_LINE_BYTES = 2**23
 BLOCK_BYTES = 2**20
 _UP_TO_ACCENTS = re.compile(rb"[\0-\x7f]*+.{0,100}", re.DOTALL)
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5"]
+# What Windows means by these names.
+_SUPERSETS = {"utf-8": "utf-8-sig", "big5": "cp950", "big5hkscs": "cp950"}
 
 
 class CutShortError(StanceError):
@@ -54,7 +56,7 @@ def find_encoding(sample: bytes) -> str:
     import chardet
 
     encoding = chardet.detect(sample, max_bytes=2 * BLOCK_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
-    return "utf-8-sig" if encoding.lower() == "utf-8" else encoding
+    return _SUPERSETS.get(encoding.lower(), encoding)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 TIME = pa.timestamp("us", "UTC")
 RECORD = pa.schema(
@@ -90,12 +91,11 @@ def drop_duplicates(records: pd.DataFrame, key: list[str]) -> pd.DataFrame:
     An own record beats context. Then the one with an author wins, then the longest text, then the highest counts.
     """
     repeated = records.duplicated(key, keep=False)
-    rivals = records[repeated].assign(
-        own=lambda rows: ~rows["context"],
-        signed=lambda rows: rows["author"].notna(),
-        length=lambda rows: rows["text"].str.len(),
-    )
-    merits = ["own", "signed", "length", "shares", "likes", "comments", "followers"]
-    rest = [column for column in records if column not in {*merits, *key}]
-    winners = rivals.sort_values(merits + rest, ascending=False).drop_duplicates(key)
-    return pd.concat([records[~repeated], winners[records.columns]], ignore_index=True)
+    rivals = records[repeated]
+    merits = {"own": ~rivals["context"], "signed": rivals["author"].notna(), "length": rivals["text"].str.len()}
+    # Arrow compares a column only where those before it tie. `seen_at` ends most ties.
+    order = [*merits, "shares", "likes", "comments", "followers", *sorted(records, key=lambda name: name != "seen_at")]
+    table = pa.Table.from_pandas(rivals.assign(**merits), preserve_index=False)
+    best_first = pc.sort_indices(table, [(name, "descending") for name in dict.fromkeys(order)]).to_numpy()
+    winners = best_first[~rivals[key].iloc[best_first].duplicated().to_numpy()]
+    return pd.concat([records[~repeated], rivals.iloc[winners]], ignore_index=True)

@@ -142,3 +142,11 @@ def test_a_hole_is_told_from_a_quiet_night(records, hours, missing):
     start = datetime(2024, 3, 4, tzinfo=UTC)
     times = pd.Series(pd.date_range(start, start + timedelta(hours=hours), records))
     assert count_missing_hours(times, start, start + timedelta(1)) == pytest.approx(missing)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("gbk", "我们不需要核电，请大家站出来反对"), ("cp950", "我們不需要核電，請大家站出來反對")]
+)
+def test_a_table_from_a_chinese_excel(tmp_path, encoding, text):
+    (tmp_path / "a.csv").write_text(f"id,author,time,text\n1,ann,2024-03-04T10:00:00Z,{text}\n", encoding=encoding)
+    assert read(tmp_path / "a.csv").records["text"][0] == text
