@@ -2,14 +2,20 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: setup demo test test-slow lint lock
+.PHONY: setup browser demo test test-slow lint lock
 
 setup: .venv/.installed
 
 demo: setup
 	$(BIN)/stance demo
 
-test: setup
+# The page's tests drive the Chromium on PATH. As root on Debian it is installed; elsewhere they skip without one.
+browser:
+	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
+		|| ! command -v apt-get >/dev/null || [ "$$(id -u)" != 0 ] \
+		|| (apt-get update -qq && apt-get install -qq --no-install-recommends chromium >/dev/null)
+
+test: setup browser
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-slow: setup

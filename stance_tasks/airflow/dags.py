@@ -1,16 +1,16 @@
 """The DAG factory."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 import pendulum
-from airflow.sdk import DAG, Asset, CronDataIntervalTimetable, Param, task
+from airflow.sdk import DAG, Asset, BaseNotifier, CronDataIntervalTimetable, Param, task
 
-from stance_tasks.airflow import tasks
+from stance_tasks.airflow import alerts, tasks
 from stance_tasks.airflow.naming import dag_id, find_studies
 from stance_tasks.errors import StanceError
 from stance_tasks.pipeline.recheck import list_recheckable
@@ -18,15 +18,18 @@ from stance_tasks.pipeline.steps import STEPS
 from stance_tasks.study import Study, load_study
 
 
-def build_dags(folder: str | Path) -> dict[str, DAG]:
-    """A DAG for each study file in a folder. A broken file gets a DAG that shows its error."""
+def build_dags(folder: str | Path, notifiers: Sequence[BaseNotifier] = ()) -> dict[str, DAG]:
+    """A DAG for each study file in a folder. A broken file gets a DAG that shows its error.
+
+    The `notifiers` get every study's alerts.
+    """
     dags: dict[str, DAG] = {}
     for path in find_studies(Path(folder)):
         try:
             study = load_study(path)
             if dag_id(study.name) in dags:
                 raise StanceError(f'{path}: another study in this folder is also called "{study.name}".')
-            built = [build_dag(study), *([_build_recheck_dag(study)] if list_recheckable(study) else [])]
+            built = [build_dag(study, notifiers), *([_build_recheck_dag(study)] if list_recheckable(study) else [])]
         except StanceError as error:
             built = [_build_error_dag(path, str(error))]
         dags |= {dag.dag_id: dag for dag in built}
@@ -38,7 +41,7 @@ def published_days(study: str) -> Asset:
     return Asset(name=f"stance_{study}", uri=f"stance://results/{study}")
 
 
-def build_dag(study: Study) -> DAG:
+def build_dag(study: Study, notifiers: Sequence[BaseNotifier] = ()) -> DAG:
     with DAG(
         dag_id(study.name),
         description=f"Where the public stands on {', '.join(study.topics)}",
@@ -67,6 +70,8 @@ def build_dag(study: Study) -> DAG:
         # A run takes the state of its last task, so that one waits for `publish` too.
         asset = published_days(study.name)
         [published, settled] >> _add_task("announce", tasks.announce_day, study, asset, outlets=[asset])
+        if notifiers := alerts.list_notifiers(study, notifiers):
+            settled >> _add_task("alert", alerts.alert, study, notifiers, trigger_rule="all_done")
     return dag
 
 

@@ -109,7 +109,7 @@ def _find_evidence(study: Study, corpus: Corpus, own: int) -> dict[str, pd.DataF
             key = {"topic": name, "stance": stance, "rank": lambda rows: np.arange(len(rows)) + 1}
             picked = verdicts.pick_posts(side, todays, study.evidence.top)
             posts = corpus.posts.iloc[picked.pop("row")].reset_index(drop=True)
-            picked = picked.assign(post=posts["id"], url=_link(posts), method=study.evidence.method, **key)
+            picked = picked.assign(post=posts["id"], url=link_posts(posts), method=study.evidence.method, **key)
             evidence.append(picked.join(posts[["platform", "time", "text"]]).assign(basis=verdicts.basis))
             keyterms.append(verdicts.pick_keyterms(side, todays, KEYTERMS_A_SIDE).assign(**key))
     return dict(zip(TABLES, (pd.concat(evidence), pd.concat(keyterms)), strict=True))
@@ -126,7 +126,7 @@ def _add_signals(study: Study, name: str, corpus: Corpus) -> Corpus:
     )
 
 
-def _link(posts: pd.DataFrame) -> pd.Series:
+def link_posts(posts: pd.DataFrame) -> pd.Series:
     """The address that the platform's id gives, which names no account, or else the one that came with the post."""
     ids, platforms = posts["id"], posts["platform"]
     links = posts["url"].mask((platforms == "x") & ids.str.fullmatch(r"\d{15,19}"), "https://x.com/i/status/" + ids)

@@ -12,6 +12,7 @@ from stance_tasks.study.evidence import Evidence, EvidenceOfStudy
 from stance_tasks.study.gender import Gender
 from stance_tasks.study.influence import Weights, WeightsOrPreset
 from stance_tasks.study.kinds import Source
+from stance_tasks.study.reporting import Alerts, Event, PollsFile
 from stance_tasks.study.section import Language, OneOrMany, Section, Terms, Zone
 
 STARTER_MODEL = "starter"
@@ -42,8 +43,11 @@ class Study(Section):
     min_accounts: PositiveInt = 30
     window_days: Annotated[int, Field(ge=1, le=366)] = 7
     warn_only: Terms = ()
+    events: tuple[Event, ...] = ()
+    alerts: Alerts = Alerts()
     retention_days: PositiveInt | None = None
     folder: Annotated[Path, Field(exclude=True)] = Path()
+    polls: PollsFile = None  # after `folder`, which it reads
     evidence: EvidenceOfStudy = Evidence()  # after `folder`, which it reads
 
     @model_validator(mode="after")
