@@ -7,7 +7,6 @@ throughout. The data is simulated, and the Postgres is a private one in a tempor
 """
 
 import gc
-import importlib
 import multiprocessing
 import os
 import signal
@@ -24,6 +23,7 @@ import psutil
 
 from stance_tasks.errors import StanceError
 from stance_tasks.pipeline.collect import collect
+from stance_tasks.pipeline.parallel import import_libraries
 from stance_tasks.pipeline.running import run_day, run_step
 from stance_tasks.pipeline.settle import settle
 from stance_tasks.pipeline.steps import STEPS
@@ -141,8 +141,7 @@ def soak(home: Path, faults: int, random: Random) -> bool:
 
 
 def main(faults: int = 50, seed: int = 0) -> None:
-    for library in ("great_expectations", "sklearn.linear_model", "tensorflow"):
-        importlib.import_module(library)
+    import_libraries()
     gc.freeze()
     with tempfile.TemporaryDirectory() as folder:
         try:

@@ -8,16 +8,17 @@ import gc
 import importlib
 import sys
 
-_FOR_PARSING = ("stance_tasks.airflow.dags",)
-_FOR_TASKS = (*_FOR_PARSING, "great_expectations", "sklearn.linear_model", "tensorflow")
-_NEEDS = {"dag-processor": _FOR_PARSING, "scheduler": _FOR_TASKS, "celery": _FOR_TASKS}
-
 
 def main() -> None:
     from airflow.__main__ import main as run_airflow
 
-    for module in _NEEDS.get(sys.argv[1], ()):
-        importlib.import_module(module)
+    from stance_tasks.pipeline.parallel import import_libraries
+
+    command = sys.argv[1:2]
+    if command in (["dag-processor"], ["scheduler"], ["celery"]):
+        importlib.import_module("stance_tasks.airflow.dags")
+    if command in (["scheduler"], ["celery"]):
+        import_libraries()
     # Otherwise each fork's garbage collector would visit, and so copy, all that was imported.
     gc.freeze()
     run_airflow()

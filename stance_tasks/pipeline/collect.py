@@ -8,6 +8,7 @@ from pathlib import Path
 from stance_tasks.errors import StanceError
 from stance_tasks.pipeline.fingerprints import fingerprint
 from stance_tasks.pipeline.forget import honour_notices
+from stance_tasks.pipeline.parallel import count_threads, map_in_threads
 from stance_tasks.pipeline.passes import collect_platform
 from stance_tasks.pipeline.planning import find_stale, plan_days
 from stance_tasks.pipeline.publish import publish_failure
@@ -90,16 +91,27 @@ def _collect_files(db: Database, study: Study, source: FileSource) -> None:
     how = source.model_dump(exclude={"name", "path", "required"})
     settings = fingerprint(READER_VERSION, how, study.timezone, study.start, study.end)
     known = batches.list_batches(db, study.name, source.label)
-    for origin, path in find_files(source, study.folder).items():
-        old, status = known.get(origin), path.stat()
-        signature = f"{status.st_size} bytes at {status.st_mtime_ns}"
-        if old and (old.signature, old.settings) == (signature, settings):
-            continue
-        batch = batches.Batch(study.name, source.label, origin, signature, _digest(path), settings)
+    files = find_files(source, study.folder)
+    signatures = {origin: _sign(path) for origin, path in files.items()}
+
+    def read(db: Database, origin: str) -> None:
+        old, path = known.get(origin), files[origin]
+        batch = batches.Batch(study.name, source.label, origin, signatures[origin], _digest(path), settings)
         if old and (old.digest, old.settings) == (batch.digest, settings):
-            db.execute("UPDATE work.batches SET signature = %s WHERE batch = %s", [signature, old.batch])
+            db.execute("UPDATE work.batches SET signature = %s WHERE batch = %s", [batch.signature, old.batch])
         else:
             store_batch(db, study, batch, read_file(path, source, study.timezone), old)
+
+    current = {
+        origin for origin, old in known.items() if (old.signature, old.settings) == (signatures.get(origin), settings)
+    }
+    due = [origin for origin in files if origin not in current]
+    list(map_in_threads(db, read, due, count_threads(len(due))))
+
+
+def _sign(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size} bytes at {status.st_mtime_ns}"
 
 
 def _digest(path: Path) -> str:

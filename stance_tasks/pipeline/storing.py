@@ -47,14 +47,14 @@ def store_batch(db: Database, study: Study, batch: batches.Batch, chunks: Iterab
             raise StanceError(
                 f"No record of {batch.origin} can be read. Line {rejected[0].line}: {rejected[0].reason}."
             )
+        old_days = batches.list_days(db, study, old.batch) if old else []
         if old:
-            batches.note_changes(db, study.name, batches.list_days(db, study, old.batch))
             read += batches.carry_over(db, old.batch, number) if old.digest != batch.digest else 0
             batches.drop_batch(db, old.batch)
         tombstones.take_notices(db, deleted)
         _erase_buried(db, number)
         batches.close_batch(db, number, read, skipped, sorted(warnings))
-        batches.note_changes(db, study.name, batches.list_days(db, study, number))
+        batches.note_changes(db, study.name, old_days + batches.list_days(db, study, number))
 
 
 def _erase_buried(db: Database, batch: int) -> None:

@@ -7,6 +7,8 @@ from datetime import UTC, date, datetime
 
 from stance_tasks.pipeline.checking import CheckFailedError
 from stance_tasks.pipeline.collect import collect
+from stance_tasks.pipeline.day import Day
+from stance_tasks.pipeline.parallel import count_threads, import_libraries, map_in_threads
 from stance_tasks.pipeline.planning import find_stale, plan_days
 from stance_tasks.pipeline.retention import seal_expired
 from stance_tasks.pipeline.running import run_day
@@ -17,6 +19,8 @@ from stance_tasks.study import Study
 from stance_tasks.study.kinds import Source
 
 Progress = Callable[[str, int, int], None]
+# Days run side by side only while this many records are in memory, at about a kilobyte each.
+_RECORDS_AT_ONCE = 3_000_000
 
 
 @dataclass
@@ -48,15 +52,27 @@ def _collect_patiently(
 
 def run_days(db: Database, study: Study, days: Sequence[date], progress: Progress = lambda *_: None) -> RunResult:
     """Publish those of the days that are stale. A day that fails a check does not stop the others."""
-    stale = [day.date for day in find_stale(db, study, plan_days(db, study, days))]
-    result = RunResult()
-    for done, day in enumerate(stale):
-        progress(f"Running {day}", done, len(stale))
+    stale = find_stale(db, study, plan_days(db, study, days))
+    largest = max((sum(intake.records for intake in day.intakes) for day in stale), default=0)
+    threads = count_threads(min(len(stale), _RECORDS_AT_ONCE // max(largest, 1)))
+    if threads > 1:
+        import_libraries()
+
+    def try_day(db: Database, day: Day) -> str | None:
         try:
-            run_day(db, study, day)
-            result.published.append(day)
+            run_day(db, study, day.date)
         except CheckFailedError as failure:
-            result.failed[day] = str(failure)
+            return str(failure)
+        return None
+
+    result = RunResult()
+    progress("Running days", 0, len(stale))
+    for done, (day, failure) in enumerate(zip(stale, map_in_threads(db, try_day, stale, threads), strict=True), 1):
+        progress("Running days", done, len(stale))
+        if failure:
+            result.failed[day.date] = failure
+        else:
+            result.published.append(day.date)
     return result
 
 

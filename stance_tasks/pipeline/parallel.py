@@ -1,0 +1,40 @@
+"""Works on several files or days at once. Threads do: Arrow, TensorFlow, isal and Postgres run outside the GIL."""
+
+import importlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from typing import TypeVar
+
+from stance_tasks.store.database import Database
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+MAX_THREADS = 4
+
+
+def import_libraries() -> None:
+    """Those that the steps import late. Two threads that import one at once may each get half of it."""
+    for library in ("great_expectations", "sklearn.linear_model", "sklearn.feature_extraction.text", "tensorflow"):
+        importlib.import_module(library)
+
+
+def count_threads(items: int) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(min(items, cores or 1, MAX_THREADS), 1)
+
+
+def map_in_threads(
+    db: Database, work: Callable[[Database, Item], Result], items: Sequence[Item], threads: int
+) -> Iterator[Result]:
+    """The results in order. Each item gets a connection of its own, and an error drops those not yet begun."""
+    if threads == 1:
+        yield from (work(db, item) for item in items)
+        return
+
+    def work_connected(item: Item) -> Result:
+        with closing(Database(db.url)) as own:
+            return work(own, item)
+
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(work_connected, items)
