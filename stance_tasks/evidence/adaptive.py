@@ -49,27 +49,36 @@ def score_adaptively(corpus: Corpus, topic: Topic) -> np.ndarray:
 
 
 def find_leanings(corpus: Corpus, topic: Topic) -> Leanings:
-    """Uses the columns `tone`, `classified`, `account_side`, `account` and `names_rival`, where the posts have them."""
+    """Uses the columns `tone`, `classified`, `account_side`, `account`, `unit` and `names_rival`, if there."""
     seeds = Seeds.locate(corpus, topic)
-    stated, seeded = _read_seeds(corpus, seeds, corpus.sum_posts), side_of_posts(corpus, seeds.sides)
+    stated = _read_seeds(corpus, seeds, corpus.sum_posts)
+    seeded = side_of_posts(corpus, seeds.sides)
     adopted = adopt_words(corpus, seeded * (seeded * stated > 0))
-    unseeded = ~corpus.posts_at(seeds.sides != 0)
-    stated += (
-        ADOPTED * unseeded * side_of_posts(corpus, adopted[corpus.words.codes] * ~corpus.negated * ~seeds.anywhere)
-    )
+    by_adopted = side_of_posts(corpus, adopted[corpus.words.codes] * ~corpus.negated * ~seeds.anywhere)
+    stated += ADOPTED * by_adopted * ~corpus.posts_at(seeds.sides != 0)
     stated += _weigh_tone(corpus, topic, seeds) + CLASSIFIER * corpus.column("classified")
     of_account = ACCOUNT_SIDE * corpus.column("account_side")
     learner, own = Learner(corpus, seeds.sides != 0), stated
     for _ in range(ROUNDS):
         learnt = learner.learn(own + of_account)
         own = stated + LEARNT * _MOST_LEARNT * np.tanh(learnt.posts / _MOST_LEARNT)
-    pooled = own + of_account + _pool_authors(corpus, own)
-    pooled *= np.where(corpus.posts["text"].str.contains(LINK, na=False), WITH_LINK, 1)
-    pooled *= np.where(corpus.posts_at(corpus.words.mark("?".__eq__)), QUESTION, 1)
-    # Its author's side can raise or lower a post, but evidence must say something itself.
-    decided = (own * np.sign(pooled) > CUT / 2) & (np.abs(pooled) > CUT)
+    scores = _conclude(corpus, own, of_account + _pool_authors(corpus, own))
     vocabulary = ADOPTED * adopted + LEARNT * learnt.vocabulary
-    return Leanings(pooled * decided, _score_sentences(corpus, topic, seeds, vocabulary, np.sign(pooled)), vocabulary)
+    return Leanings(scores, _score_sentences(corpus, topic, seeds, vocabulary, np.sign(scores)), vocabulary)
+
+
+def _conclude(corpus: Corpus, own: np.ndarray, of_author: np.ndarray) -> np.ndarray:
+    """Its author can raise or lower a post, but evidence must say something itself.
+
+    An account can overrule its own post, which is then most likely ironic. A page has many voices, and cannot.
+    """
+    sides, strength = np.sign(own), np.abs(own)
+    support = of_author * sides
+    if "unit" in corpus.posts:
+        support = np.where(corpus.posts["unit"] == "post", np.maximum(support, -strength / 2), support)
+    pooled = (strength + support) * np.where(corpus.posts_at(corpus.words.mark("?".__eq__)), QUESTION, 1)
+    pooled *= np.where(corpus.posts["text"].str.contains(LINK, na=False), WITH_LINK, 1)
+    return sides * pooled * ((strength > CUT / 2) & (pooled > CUT))
 
 
 def _score_sentences(corpus: Corpus, topic: Topic, seeds: Seeds, learnt: np.ndarray, sides: np.ndarray) -> np.ndarray:

@@ -74,6 +74,11 @@ def test_an_authors_side_ranks_a_post_but_does_not_make_it_evidence():
     assert scores[1] < scores[0] < scores[2] == 0
 
 
+def test_a_dissenting_post_on_the_majoritys_page_is_found():
+    texts = ["dam salmon otters #SaveTheRiver", *write_debate(1, 40, seed=1)]
+    assert sides(texts, account="facebook:1", unit="post")[0] == -1
+
+
 def test_the_deciding_sentence():
     text = "Mr. Oak spoke at noon. He wants the dam, so #BuildIt now! Lunch followed."
     verdicts, among = judge([text])
