@@ -13,7 +13,7 @@ import pandas as pd
 from evidence_data import load_brexit, load_brexit_unlabelled, load_nlpcc, load_semeval, load_topics
 
 from stance_tasks.evidence.corpus import Corpus
-from stance_tasks.evidence.methods import SCORERS
+from stance_tasks.evidence.methods import list_methods
 from stance_tasks.evidence.picking import Verdicts
 from stance_tasks.models.sentiment import score_sentiment
 from stance_tasks.pipeline.models import load_starter
@@ -84,8 +84,9 @@ def time_default(data: Path) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    available = list(list_methods(["en", "zh"]))
     parser.add_argument("data", type=Path)
-    parser.add_argument("--methods", nargs="+", default=list(SCORERS), choices=list(SCORERS))
+    parser.add_argument("--methods", nargs="+", default=available, choices=available)
     parser.add_argument("--draws", type=int, default=20)
     arguments = parser.parse_args()
     data, methods = arguments.data, arguments.methods

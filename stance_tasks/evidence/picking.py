@@ -8,7 +8,7 @@ from stance_tasks.errors import StanceError
 from stance_tasks.evidence.adaptive import find_leanings
 from stance_tasks.evidence.corpus import Corpus
 from stance_tasks.evidence.keyterms import find_on_topic, rank_terms
-from stance_tasks.evidence.methods import SCORERS
+from stance_tasks.evidence.methods import list_methods
 from stance_tasks.evidence.seeds import Seeds
 from stance_tasks.evidence.standpoint import score_sentences
 from stance_tasks.study import Topic
@@ -23,13 +23,11 @@ class Verdicts:
     """What one method makes of a corpus for one topic. Its methods take `among`, the posts that may be shown."""
 
     def __init__(self, corpus: Corpus, topic: Topic, method: str = "adaptive") -> None:
-        if method not in SCORERS:
-            raise StanceError(f'The evidence method "{method}" needs spaCy. Install stance-tasks[parser].')
         self._corpus, self._seeds = corpus, Seeds.locate(corpus, topic)
         scores, self._sentences, self._leanings = find_leanings(corpus, topic)
         self._pooled = method == "adaptive"
         if not self._pooled:
-            scores, self._sentences = SCORERS[method](corpus, topic), score_sentences(corpus, topic, self._seeds)
+            scores, self._sentences = _score_by(method, corpus, topic), score_sentences(corpus, topic, self._seeds)
         self.scores = scores * find_on_topic(corpus, self._seeds.anywhere)
 
     @property
@@ -74,6 +72,16 @@ class Verdicts:
     def _find_sentence(self, row: int, side: int) -> str:
         start, end = np.searchsorted(self._corpus.post_of_sentence, [row, row + 1])
         return self._corpus.sentences.iloc[start + np.argmax(self._sentences[start:end] * side)]
+
+
+def _score_by(method: str, corpus: Corpus, topic: Topic) -> np.ndarray:
+    methods = list_methods(corpus.languages.unique())
+    if method not in methods:
+        raise StanceError(
+            f'The evidence method "{method}" needs a parser for each of the study\'s languages. '
+            "Install stance-tasks[parser], then a pipeline, as in `python -m spacy download en_core_web_sm`."
+        )
+    return methods[method](corpus, topic)
 
 
 def _fold_alike(words: sparse.csr_array, authors: np.ndarray, top: int) -> list[np.ndarray]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cache
+from importlib.metadata import entry_points
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from stance_tasks.errors import StanceError
 from stance_tasks.evidence.corpus import Corpus
 from stance_tasks.text.chinese import simplify
 from stance_tasks.text.matching import fold
@@ -56,22 +57,22 @@ def _train_vectors(corpus: Corpus) -> np.ndarray:
 
 def _find_roots(corpus: Corpus) -> Iterator[tuple[int, Any]]:
     for language in corpus.languages.unique():
-        if parser := _load_parser(language):
+        if name := find_parser(language):
             texts = corpus.posts["text"][corpus.languages == language].fillna("")
             texts = texts.map(simplify) if language == "zh" else texts
-            for post, parsed in zip(texts.index, parser.pipe(texts), strict=True):
+            for post, parsed in zip(texts.index, _load_parser(name).pipe(texts), strict=True):
                 yield from ((post, sentence.root) for sentence in parsed.sents)
-        elif language == corpus.languages.mode()[0]:
-            raise StanceError(
-                f'The dependency view needs a spaCy pipeline for "{language}", such as {language}_core_*_sm. '
-                "Install stance-tasks[parser], and the pipeline with `python -m spacy download`."
-            )
 
 
 @cache
-def _load_parser(language: str) -> Any:
-    """The first installed spaCy pipeline of the language, or None."""
+def find_parser(language: str) -> str | None:
+    """The name of an installed spaCy pipeline for the language."""
+    names = entry_points(group="spacy_models").names if find_spec("spacy") else set()
+    return min((name for name in names if name.startswith(f"{language}_")), default=None)
+
+
+@cache
+def _load_parser(name: str) -> Any:
     import spacy
 
-    names = sorted(name for name in spacy.util.get_installed_models() if name.startswith(f"{language}_"))
-    return spacy.load(names[0], exclude=["ner", "lemmatizer"]) if names else None
+    return spacy.load(name, exclude=["ner", "lemmatizer"])

@@ -103,7 +103,7 @@ def _find_evidence(study: Study, corpus: Corpus, own: int) -> dict[str, pd.DataF
     """The day's own posts are the first of the corpus."""
     evidence, keyterms, todays = [], [], np.arange(len(corpus)) < own
     for name, topic in study.topics.items():
-        about = _add_signals(study, name, corpus)
+        about = add_signals(study, name, corpus)
         verdicts = Verdicts(about, topic, study.evidence.method)
         for stance, side in SIDES.items():
             key = {"topic": name, "stance": stance, "rank": lambda rows: np.arange(len(rows)) + 1}
@@ -115,7 +115,8 @@ def _find_evidence(study: Study, corpus: Corpus, own: int) -> dict[str, pd.DataF
     return dict(zip(TABLES, (pd.concat(evidence), pd.concat(keyterms)), strict=True))
 
 
-def _add_signals(study: Study, name: str, corpus: Corpus) -> Corpus:
+def add_signals(study: Study, name: str, corpus: Corpus) -> Corpus:
+    """The corpus as one topic's methods read it, from the columns `named/`, `side/` and `classified/` of each topic."""
     posts = corpus.posts
     rivals = [f"named/{rival}" for rival in study.topics if rival != name]
     return corpus.with_columns(

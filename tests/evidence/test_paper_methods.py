@@ -6,11 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from stance_tasks.errors import StanceError
 from stance_tasks.evidence import views
 from stance_tasks.evidence.corpus import Corpus
 from stance_tasks.evidence.cotraining import MAX_BALANCED, cotrain
 from stance_tasks.evidence.keyterms import find_relevant, page_rank, rank_terms
-from stance_tasks.evidence.methods import METHODS, SCORERS
+from stance_tasks.evidence.methods import list_methods
 from stance_tasks.evidence.picking import Verdicts
 from stance_tasks.study import Topic
 from stance_tasks.text.lexicon import CHINESE_NEGATIONS, Lexicon
@@ -18,11 +19,15 @@ from tests.evidence.debate import DAM, write_debate
 
 PLAIN = {"en": Lexicon({"good": 2, "bad": -3, "fine": 1, "wind": 4}, ["not"])}
 ENERGY = Topic(keywords=["energy"], favor=["wind", "#GoGreen"], against=["coal"])
-WITHOUT_PARSER = [name for name in SCORERS if "dependencies" not in name]
+WITHOUT_PARSER = list_methods(["no language has this tag"])
 
 
 def frame(texts, **columns):
     return pd.DataFrame({"text": pd.Series(texts, dtype="str"), **columns})
+
+
+def score(method, posts, topic, lexicons=None):
+    return WITHOUT_PARSER[method](Corpus(posts, lexicons), topic)
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=12))
@@ -65,7 +70,7 @@ def test_keyterms_make_a_post_without_a_seed_relevant():
     ],
 )
 def test_standpoint_by_hand(text, standpoint):
-    assert METHODS["standpoint"](frame([text]), ENERGY, PLAIN)[0] == standpoint
+    assert score("standpoint", frame([text]), ENERGY, PLAIN)[0] == standpoint
 
 
 @pytest.mark.parametrize("method", ["standpoint", "adaptive"])
@@ -80,7 +85,7 @@ def test_the_papers_topic_opposes_its_keywords_in_either_script(method):
         "我支持廢核": 1,
         "拥核的人愚蠢又可恶": 1,
     }
-    scores = METHODS[method](frame(list(sides), language="zh"), topic, lexicons)
+    scores = score(method, frame(list(sides), language="zh"), topic, lexicons)
     assert (np.sign(scores) * list(sides.values()) >= (method == "standpoint")).all()
     assert scores[0] == pytest.approx(scores[1])
     assert scores[4] > 0
@@ -88,22 +93,22 @@ def test_the_papers_topic_opposes_its_keywords_in_either_script(method):
 
 def test_polarity_alone_takes_an_attack_on_the_other_side_for_opposition():
     posts = frame(["coal is bad"])
-    assert METHODS["polarity"](posts, ENERGY, PLAIN)[0] < 0 < METHODS["standpoint"](posts, ENERGY, PLAIN)[0]
+    assert score("polarity", posts, ENERGY, PLAIN)[0] < 0 < score("standpoint", posts, ENERGY, PLAIN)[0]
 
 
 @pytest.mark.parametrize("method", ["svm", *(name for name in WITHOUT_PARSER if name.startswith("cotraining"))])
 def test_trained_methods_place_posts_that_have_no_seed(method):
     texts = write_debate(1, 300) + write_debate(-1, 300) + write_debate(1, 20, False) + write_debate(-1, 20, False)
     sides = np.repeat([1, -1, 1, -1], [300, 300, 20, 20])
-    scores = METHODS[method](frame(texts, likes=np.where(sides > 0, 900, 3)), DAM)
+    scores = score(method, frame(texts, likes=np.where(sides > 0, 900, 3)), DAM)
     assert (np.sign(scores) == sides)[600:].mean() >= 0.9
 
 
 def test_counts_teach_the_content_svm_a_word_that_no_seeded_post_has():
     seeded = write_debate(1, 20) + write_debate(-1, 20)
     posts = frame([*seeded, *["dam zorp"] * 5, *["dam blick"] * 5], likes=np.repeat([300, 20, 9000, 0], [20, 20, 5, 5]))
-    assert list(np.sign(METHODS["cotraining/words"](posts, DAM)[[40, 45]])) == [1, -1]
-    alone = METHODS["cotraining/words"](posts.drop(columns="likes"), DAM)
+    assert list(np.sign(score("cotraining/words", posts, DAM)[[40, 45]])) == [1, -1]
+    alone = score("cotraining/words", posts.drop(columns="likes"), DAM)
     assert alone[40] == alone[45]
 
 
@@ -117,14 +122,18 @@ def test_the_balanced_variant_adds_equally_and_a_few_a_round(monkeypatch):
 
 
 def test_the_dependency_view_averages_each_root_with_its_dependents():
-    pytest.importorskip("spacy")
-    if not views._load_parser("en"):
+    if not views.find_parser("en"):
         pytest.skip("no English spaCy pipeline is installed")
     corpus = Corpus(frame(["My dog also likes eating sausage."]))
     heads = [corpus.words.vocabulary.index(word) for word in ("dog", "also", "likes", "eating", ".")]
     assert views.view_dependencies(corpus)[0] == pytest.approx(
         views._train_vectors(corpus)[heads].mean(axis=0), abs=1e-6
     )
+
+
+def test_the_dependency_view_says_what_it_needs():
+    with pytest.raises(StanceError, match="spacy download"):
+        Verdicts(Corpus(frame(["dam"], language="tlh")), DAM, "cotraining/dependencies")
 
 
 PIECES = ["dam", "#BuildIt", "#SaveTheRiver", "not", "good", "核電", "?", ". ", "\n", "@ann", "\u0301", "http://a.b"]
@@ -137,7 +146,7 @@ PIECES = ["dam", "#BuildIt", "#SaveTheRiver", "not", "good", "核電", "?", ". "
 def test_every_method_gives_any_posts_finite_scores(texts):
     corpus = Corpus(frame(texts))
     for method in WITHOUT_PARSER:
-        scores = SCORERS[method](corpus, DAM)
+        scores = WITHOUT_PARSER[method](corpus, DAM)
         assert scores.shape == (len(texts),)
         assert np.isfinite(scores).all()
     verdicts, everything = Verdicts(corpus, DAM), np.ones(len(texts), bool)
