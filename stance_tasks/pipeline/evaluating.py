@@ -9,11 +9,12 @@ import pandas as pd
 
 from stance_tasks.errors import StanceError
 from stance_tasks.evidence.corpus import Corpus
-from stance_tasks.evidence.methods import SCORERS
+from stance_tasks.evidence.methods import list_methods
 from stance_tasks.opinion.activity import name_voters
 from stance_tasks.opinion.evaluation import score_answers
 from stance_tasks.opinion.paper import answer_as_paper
 from stance_tasks.pipeline.ballots import Counted, count_range, reading
+from stance_tasks.pipeline.evidence import add_signals
 from stance_tasks.pipeline.lexicons import find_lexicons, load_lexicons
 from stance_tasks.pipeline.period import load_opinions
 from stance_tasks.pipeline.settlement import PublishedDay
@@ -97,8 +98,11 @@ def _answer_for_posts(study: Study, counted: Counted, labels: pd.DataFrame) -> A
         topic = study.topics[name]
         sides = authors[authors["topic"] == name].set_index("voter")["answer"]
         scores = {"combined": name_voters(posts).map(sides), "paper": posts["sentiment"]}
-        scores |= {"classifier": posts[f"stance/{name}"]} if topic.classifier else {}
-        scores |= {f"evidence/{method}": pd.Series(score(corpus, topic)) for method, score in SCORERS.items()}
+        scores |= {"classifier": posts[f"classified/{name}"]} if topic.classifier else {}
+        by_seeds = scores["combined"] * (counted.bases[name] != "tone")
+        about = add_signals(study, name, corpus.with_columns(**{f"side/{name}": by_seeds.astype(float)}))
+        for method, score in list_methods(study.languages).items():
+            scores[f"evidence/{method}"] = pd.Series(score(about, topic))
         for method, values in scores.items():
             answers = {"key": posts["post"], "topic": name, "answer": np.sign(values.astype(float)), "weight": 1.0}
             parts.setdefault(method, []).append(pd.DataFrame(answers))
@@ -108,7 +112,9 @@ def _answer_for_posts(study: Study, counted: Counted, labels: pd.DataFrame) -> A
 def _load_posts(day: PublishedDay, labelled: pd.Series, spare: float) -> pd.DataFrame:
     """The labelled posts, and an even `spare` fraction of the others."""
     posts = day.frame("posts", ["post", "account", "unit", "context", "text", "likes", "shares", "comments"])
-    signals = [day.frame("texts", ["language"]), day.frame("scores", ["sentiment"])]
+    scores = day.frame("scores")
+    posts = posts.assign(sentiment=scores["sentiment"], tone=scores["positive"] - scores["negative"])
+    signals = [day.frame("texts", ["language"]), day.frame("topics").add_prefix("named/")]
     if any(topic.classifier for topic in day.study.topics.values()):
-        signals.append(day.frame("stances").add_prefix("stance/"))
+        signals.append(day.frame("stances").add_prefix("classified/"))
     return posts.join(signals)[posts["post"].isin(labelled) | (posts.index * spare % 1 < spare)]
