@@ -1,6 +1,5 @@
 """Runs checks through Great Expectations."""
 
-import os
 import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,8 +7,6 @@ from functools import cache
 from typing import Any
 
 import pandas as pd
-
-os.environ["GX_ANALYTICS_ENABLED"] = "false"
 
 OUTCOME_COLUMNS = ["expectation", "passed", "blocking", "observed", "meaning"]
 # A GX context holds one active batch, so two threads would check each other's.
@@ -32,11 +29,19 @@ class Check:
 @cache
 def _batch_definition() -> Any:
     import great_expectations as gx
-    from great_expectations.data_context.types.base import ProgressBarsConfig
+    from great_expectations.data_context.types.base import (
+        DataContextConfig,
+        InMemoryStoreBackendDefaults,
+        ProgressBarsConfig,
+    )
 
     # An ephemeral context writes no file, and so no connection string.
-    context = gx.get_context(mode="ephemeral")
-    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    settings = DataContextConfig(
+        store_backend_defaults=InMemoryStoreBackendDefaults(),
+        progress_bars=ProgressBarsConfig(globally=False),
+        analytics_enabled=False,
+    )
+    context = gx.get_context(settings, mode="ephemeral")
     return (
         context.data_sources.add_pandas("stance")
         .add_dataframe_asset("step")

@@ -9,7 +9,8 @@ from stance_tasks.errors import StanceError
 from stance_tasks.paths import shipped
 from stance_tasks.store.database import Database
 
-_HISTORY_TABLE = "stance_migrations"
+# `stance` holds the history of migrations, because a managed Postgres may keep users out of `public`.
+SCHEMAS = ("stance", "work", "published", "results")
 
 
 def upgrade_schema(db: Database) -> None:
@@ -46,8 +47,10 @@ def _migrate(db: Database, folder: Path) -> None:
     from yoyo.backends import PostgresqlBackend
     from yoyo.connections import DatabaseURI
 
-    address = DatabaseURI("postgresql", None, None, None, None, db.connection.info.dbname, parse_dsn(db.url))
-    backend = PostgresqlBackend(address, _HISTORY_TABLE)
+    db.execute("CREATE SCHEMA IF NOT EXISTS stance")
+    settings = parse_dsn(db.url) | {"schema": "stance"}
+    address = DatabaseURI("postgresql", None, None, None, None, db.connection.info.dbname, settings)
+    backend = PostgresqlBackend(address, "migrations")
     try:
         backend.init_database()
         backend.break_lock()  # yoyo's lock is a row that outlives a killed process; the advisory lock is the real one

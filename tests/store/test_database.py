@@ -47,6 +47,6 @@ def test_every_view_and_column_has_a_comment(db):
 
 
 def test_a_database_from_a_newer_release_is_refused(db):
-    db.execute("INSERT INTO stance_migrations VALUES ('future', '9999_future', now()); DELETE FROM work.schema_digest")
+    db.execute("INSERT INTO stance.migrations VALUES ('future', '9999_future', now()); DELETE FROM work.schema_digest")
     with pytest.raises(StanceError, match="newer release"):
         upgrade_schema(db)
