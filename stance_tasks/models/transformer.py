@@ -77,10 +77,13 @@ def digest_transformer(name: str) -> str:
 
 def _load(name: str, auto_class: str, **options: object) -> tuple[Any, Any]:
     transformers, folder = _import_transformers(), find_folder(name)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-    model = getattr(transformers, auto_class).from_pretrained(
-        folder, use_safetensors=True, trust_remote_code=False, **options
-    )
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        model = getattr(transformers, auto_class).from_pretrained(
+            folder, use_safetensors=True, trust_remote_code=False, **options
+        )
+    except ValueError as error:
+        raise StanceError(f'Cannot load "{name}": {str(error).strip().splitlines()[0]}') from None
     return tokenizer, model
 
 
@@ -124,7 +127,7 @@ class TransformerClassifier:
             name, "AutoModelForSequenceClassification", output_loading_info=True
         )
         # The library fills a missing head with random weights.
-        if loading["missing_keys"]:
+        if loading["missing_keys"] or self._model.config.num_labels < 2:
             raise StanceError(f'"{name}" is not a trained classifier. `stance train transformer` makes one of it.')
         config = self._model.config
         self.labels: list[str] = [label.lower() for _, label in sorted(config.id2label.items())]

@@ -29,10 +29,6 @@ def read_columns(path: Path, columns: Sequence[str]) -> pd.DataFrame:
     return read_table(path, columns)[list(map(column_key, columns))].reset_index(drop=True)
 
 
-def has_column(path: Path, column: str) -> bool:
-    return is_table(path) and column_key(column) in read_table(path, [])
-
-
 def _fold(values: pd.Series) -> pd.Series:
     return values.str.strip().str.lower()
 
@@ -46,6 +42,10 @@ class Labelling:
     group: str | None = None
     where: Mapping[str, str] = field(default_factory=dict)
     rename: Mapping[str, str] = field(default_factory=dict)
+
+    def is_in(self, path: Path) -> bool:
+        """Whether a file has the label column."""
+        return is_table(path) and column_key(self.label) in read_table(path, [self.text])
 
     def read(self, path: Path) -> pd.DataFrame:
         """`text`, `label` in lower case, and `group` if there is one. Rows that lack a text or a label are left out."""

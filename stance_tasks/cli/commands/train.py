@@ -89,11 +89,13 @@ def sentiment(
     from stance_tasks.models.examples import label_by_emoticons, set_apart
     from stance_tasks.models.recipes import SENTIMENT_PRESETS, TrainingSet, select_sentiments
     from stance_tasks.models.training import train_network
-    from stance_tasks.sources.texts import has_column, read_probabilities
+    from stance_tasks.sources.texts import read_probabilities
 
     shared.check_destination(name, out)
     labelling = shared.describe_labels(text, label, group, where, rename)
-    emoticons |= preset == "paper" and not (label or labels or has_column(file, "label"))
+    emoticons |= preset == "paper" and not (label or labels or labelling.is_in(file))
+    if emoticons and (label or labels or rename or where or group):
+        raise StanceError("Labels from emoticons do not go with --label, --labels, --rename, --where or --group.")
     if emoticons:
         posts = label_by_emoticons(shared.read_unlabelled(file, text, language))
     else:
