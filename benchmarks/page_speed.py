@@ -1,7 +1,7 @@
 """Times the page, every view and the date-range function on a simulated study.
 
-    python benchmarks/page_speed.py FOLDER --days 365 --records 2000 --accounts 20000
-    python benchmarks/page_speed.py FOLDER --days 7 --records 1000000 --accounts 500000
+    python benchmarks/page_speed.py [FOLDER] --days 365 --records 2000 --accounts 20000
+    python benchmarks/page_speed.py [FOLDER] --days 7 --records 1000000 --accounts 500000
 
 The study is simulated into FOLDER and run, unless that was done before. `--study NAME` times a study that has run.
 """
@@ -61,7 +61,7 @@ def time_median(job: Callable[[], object]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path, nargs="?", default=Path("simulated"))
+    parser.add_argument("folder", type=Path, nargs="?", default=Path("build/simulated"))
     parser.add_argument("--days", type=int, default=365)
     parser.add_argument("--records", type=int, default=2000)
     parser.add_argument("--accounts", type=int, default=20000)

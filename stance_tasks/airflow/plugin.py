@@ -1,5 +1,7 @@
 """The Airflow plugin. Every Airflow process loads it, so the page's code is imported at the first request."""
 
+import asyncio
+import importlib
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,9 +12,9 @@ AIRFLOW_ROOT = urlsplit(conf.get("api", "base_url", fallback="")).path.rstrip("/
 
 
 async def serve_page(scope: Any, receive: Any, send: Any) -> None:
-    from stance_tasks.airflow.dashboard import app
-
-    await app(scope, receive, send)
+    # In a thread, because the same event loop answers the running tasks.
+    dashboard = await asyncio.to_thread(importlib.import_module, "stance_tasks.airflow.dashboard")
+    await dashboard.app(scope, receive, send)
 
 
 class StancePlugin(AirflowPlugin):

@@ -55,7 +55,7 @@ class Figures:
 def load_figures(scope: Scope) -> Figures:
     """For the study's own period or, if other days were chosen, for those."""
     first, last, rows = _load_stored(scope)
-    if not rows and not scope.is_whole:
+    if not rows and scope.is_chosen:
         if scope.rows(f"SELECT day FROM results.coverage WHERE {DAYS} AND sealed AND posts + reposts > 0"):
             sentence = "Some of these days are sealed, so their accounts can no longer be counted together."
             return Figures(first, last, sentence, [], [], [], [])
@@ -90,7 +90,7 @@ def load_day(scope: Scope, day: date) -> list[Split]:
 
 
 def _load_stored(scope: Scope) -> tuple[date, date, list[Any]]:
-    days = "span = 'period'" if scope.is_whole else "span <> 'range' AND first_day = %(first)s AND last_day = %(last)s"
+    days = "span <> 'range' AND first_day = %(first)s AND last_day = %(last)s" if scope.is_chosen else "span = 'period'"
     rows = scope.rows(
         f"SELECT DISTINCT ON (method, platform, language, topic) * FROM results.estimates WHERE {STUDY} AND {days}"
         " AND method = ANY(%(methods)s) ORDER BY method, platform, language, topic, span",

@@ -29,10 +29,7 @@ class Scope:
     latest: date
     first: date
     last: date
-
-    @property
-    def is_whole(self) -> bool:
-        return (self.first, self.last) == (self.earliest, self.latest)
+    is_chosen: bool
 
     def rows(self, query: str, **more: object) -> list[Any]:
         """Run a query that may take any of these fields as a parameter."""
@@ -59,7 +56,8 @@ def find_scope(db: Database, study: str, first: date | None = None, last: date |
         raise StanceError(f"No day of study {study} has run yet. `stance run` runs them.")
     if first and last and last < first:
         raise StanceError(f"The last day ({last}) is before the first ({first}).")
+    is_chosen = bool(first or last)
     first, last = max(first or date.min, found.earliest), min(last or date.max, found.latest)
     if last < first:
         raise StanceError(f"Study {study} has results only from {found.earliest} to {found.latest}.")
-    return Scope(db, **found._asdict(), first=first, last=last)
+    return Scope(db, **found._asdict(), first=first, last=last, is_chosen=is_chosen)

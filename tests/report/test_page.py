@@ -1,5 +1,9 @@
 """The file that `stance report` writes, in a real Chromium."""
 
+import json
+import re
+
+import pandas as pd
 import pytest
 
 from tests.browser import launch_chromium, open_tab
@@ -122,3 +126,32 @@ def test_a_report_needs_results(db, stance, tmp_path):
     assert (
         "only from 2024-03-04 to 2024-03-04" in stance("report", study_file, "--from", "2025-01-01", fails=True).error
     )
+
+
+def test_an_audit_of_the_period_takes_the_headline_and_polls_get_a_comparable_line(db, stance, tmp_path):
+    neutral = [post(f"n{n}", f"n{n}", "2024-03-04T12:00", "maple") for n in range(20)]
+    write_posts(tmp_path / "posts.csv", busy_day(cedar=0) + neutral)
+    (tmp_path / "polls.txt").write_text("Date;Favor;Against\n2024-03-04;30%;10%\n")
+    study_file = write_study(tmp_path, 'polls = "polls.txt"', topics='[topics.maple]\nkeywords = ["maple"]')
+    run(db, study_file)
+    (tmp_path / "audit").mkdir()
+    stance("audit", "sample", study_file, "--out", sheet := tmp_path / "audit" / "sheet.csv")
+    rows = pd.read_csv(sheet, dtype=str)
+    rows.assign(stance=["favor"] * 10 + ["against"] * 40).to_csv(sheet, index=False)
+    stance("audit", "load", study_file, sheet)
+    stance("report", study_file, "--out", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert "On Maple, 20% of accounts are in favor and 80% against." in page
+    assert "with 95% confidence" in page
+    data = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
+    [line] = data["series"]["day"]["lines"]
+    assert (line["values"], line["accounts"], data["polls"][0]["values"]) == ([1], [30], [pytest.approx(0.75)])
+    (tmp_path / "polls.txt").write_text("favor,against\n52,48\n")
+    assert 'no column "date"' in stance("run", study_file, fails=True).error
+
+
+def test_a_misspelled_key_of_an_event_or_of_alerts_gets_the_nearest(stance, tmp_path):
+    study_file = write_study(tmp_path, '[alerts]\nemial = "a@example.org"\n[[events]]\nday = 2024-03-04\nlable = "x"')
+    error = stance("report", study_file, fails=True).error
+    assert "Did you mean `email`?" in error
+    assert "Did you mean `label`?" in error

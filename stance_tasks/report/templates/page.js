@@ -29,7 +29,6 @@ function splitAtGaps(line) {
   const runs = [];
   let previous = -Infinity;
   line.starts.forEach((start, index) => {
-    if (line.values[index] === null) return;
     if (instant(start) - previous > 1.5 * STEPS[grain]) runs.push([]);
     previous = instant(start);
     runs.at(-1).push({ x: place(start), y: line.values[index], margin: line.margins[index], of: line.accounts[index] });
@@ -77,15 +76,21 @@ function volumeTraces(volume) {
   }));
 }
 
+/** Only the points between two times, in each of a series' columns. A year of hours would be slow to draw. */
+function clip(series, from, to) {
+  const kept = series.starts.map((start) => instant(start) + STEPS[grain] > from && instant(start) < to);
+  const cut = (column) => (Array.isArray(column) ? column.filter((_, index) => kept[index]) : column);
+  return Object.fromEntries(Object.entries(series).map(([name, column]) => [name, cut(column)]));
+}
+
 function drawSeries() {
-  const { lines, volume } = data.series[grain];
   let [from, to] = [instant(form.elements.from.value || data.first), instant(form.elements.to.value || data.last) + DAY];
-  const inside = volume.starts.map(instant).filter((time) => time + STEPS[grain] > from && time < to);
+  const lines = data.series[grain].lines.map((line) => clip(line, from, to));
+  const volume = clip(data.series[grain].volume, from, to), inside = volume.starts.map(instant);
   if (grain !== "day" && inside.length) [from, to] = [inside[0], inside.at(-1) + STEPS[grain]];
-  const visible = lines.flatMap((line) => line.values.flatMap((value, index) => {
-    const time = instant(line.starts[index]);
-    return value !== null && time >= from && time < to ? [value - line.margins[index], value + line.margins[index]] : [];
-  })).concat(data.polls.flatMap((poll) => poll.values));
+  const visible = lines
+    .flatMap((line) => line.values.flatMap((value, index) => [value - line.margins[index], value + line.margins[index]]))
+    .concat(data.polls.flatMap((poll) => poll.values));
   const [low, high] = visible.length ? visible.reduce(([a, b], it) => [Math.min(a, it), Math.max(b, it)], [1, 0]) : [0, 1];
   const events = data.events.map((event) => ({ ...event, at: instant(event.at) }))
     .filter((event) => event.at >= from && event.at < to).map((event) => ({ ...event, x: stamp(event.at - shift()) }));
