@@ -9,7 +9,7 @@ import pandas as pd
 
 from stance_tasks.opinion.pooling import NoBasisError, Pooled, pool
 from stance_tasks.opinion.rules import Volumes, choose, sent
-from stance_tasks.opinion.seeds import list_seeds, measure_agreement
+from stance_tasks.opinion.seeds import drop_mixed, list_seeds, measure_agreement
 from stance_tasks.opinion.shares import UNDECIDED
 from stance_tasks.opinion.votes import pack
 from stance_tasks.opinion.window import Window
@@ -18,7 +18,7 @@ from stance_tasks.study import Study
 # A voter who leans to several rivals backs one only with this lead, in log-odds.
 _LEAD = 1.0
 # A seed is set aside when fewer of its users than this are on its side without it.
-HIJACKED = 0.5
+HIJACKED = 0.4
 
 
 class Verdict(NamedTuple):
@@ -76,10 +76,10 @@ def _answer(study: Study, window: Window, topics: list[str]) -> Answer:
     kept = np.array([seed.topic in topics for seed in seeds], bool)
     if basis == "seeds" and not kept.any():
         return Answer("tone", _weigh_tone(study, window, topics))
-    users = (window.voiced @ window.seeds).toarray() > 0
+    users = (window.voiced @ drop_mixed(study, window.seeds)).toarray() > 0
     notes = []
     while True:
-        without = {number: _try_without(study, window, topics, kept, number) for number in _in_use(window, kept, users)}
+        without = {number: _try_without(study, window, topics, kept, number) for number in _in_use(window, kept)}
         agreement = {
             number: measure_agreement(seeds[number], it.sides[users[:, number], topics.index(seeds[number].topic)])
             for number, it in without.items()
@@ -97,10 +97,9 @@ def _answer(study: Study, window: Window, topics: list[str]) -> Answer:
         return Answer("tone", _weigh_tone(study, window, topics), note="; ".join([*notes, str(reason)]))
 
 
-def _in_use(window: Window, kept: np.ndarray, users: np.ndarray) -> list[int]:
-    return [
-        number for number in np.flatnonzero(kept).tolist() if users[:, number].any() or len(window.seed_voters[number])
-    ]
+def _in_use(window: Window, kept: np.ndarray) -> list[int]:
+    posts = window.seeds.sum(axis=0)
+    return [number for number in np.flatnonzero(kept).tolist() if posts[number] or len(window.seed_voters[number])]
 
 
 def _try_without(study: Study, window: Window, topics: list[str], kept: np.ndarray, seed: int) -> Verdict | None:
@@ -157,7 +156,9 @@ def _cast_votes(study: Study, window: Window, topics: list[str], answer: Answer,
         side=verdict.sides[rows, columns],
         choice=names.take(np.where(study.is_contest, verdict.choices[rows], UNDECIDED), allow_fill=True),
         posts=(window.wrote_today @ on_topic)[rows, columns].astype(np.int32),
-        seeds_used=pack(list(((window.voiced_today @ window.seeds)[rows].toarray() > 0).T), len(rows)),
+        seeds_used=pack(
+            list(((window.voiced_today @ drop_mixed(study, window.seeds))[rows].toarray() > 0).T), len(rows)
+        ),
         sides_without=pack(sides, len(rows)),
         choices_without=pack(choices, len(rows)),
     )

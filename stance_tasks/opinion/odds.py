@@ -4,6 +4,7 @@ import numpy as np
 
 # An account this sure of its side, by other evidence, can test a signal.
 SURE = 2.0
+CERTAIN = 20.0
 MIN_RECALL = 0.6
 
 

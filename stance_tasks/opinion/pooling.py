@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stance_tasks.opinion.odds import SURE
+from stance_tasks.opinion.odds import CERTAIN, SURE
 from stance_tasks.opinion.seeds import bearing, list_seeds, point_seeds
 from stance_tasks.opinion.window import Window
 from stance_tasks.study import Study
 
 # Log-odds for using only one side's seeds, for being a seed account, and for one post that a classifier is sure of.
-_SEED, _SEED_ACCOUNT, _CLASSIFIER = 3.0, 20.0, 3.0
-# Evidence decides when it is above this floor, and above this part of what is usual on its side.
-_FLOOR, _PART_OF_USUAL = 0.2, 0.24
+_SEED, _SEED_ACCOUNT, _CLASSIFIER = 2.2, 2 * CERTAIN, 3.0
+# Evidence decides when it is above this part of what is usual on its side, and above a floor. The floor grows with
+# the root of an account's records: one that says much and barely leans has no side.
+_PART_OF_USUAL, _FLOOR, _HIGHEST_FLOOR = 0.24, 0.12, 0.7
 # Without a text model, seeds and graph must reach this part of the voters; the less they reach, the less lopsided
 # they may be, or the figure would only say whose seeds are the more popular.
 _MIN_REACH, _MIN_MINORITY = 0.1, 0.5
@@ -78,15 +79,16 @@ def _add_graph(window: Window, known: np.ndarray, follows_sides: bool) -> Pooled
     heard = window.graph.spread(known) if follows_sides else np.zeros(len(known))
     scores = known + heard
     sides = np.zeros(len(scores), np.int8)
+    floor = np.minimum(_FLOOR * np.sqrt(window.records + 1), _HIGHEST_FLOOR)
     for sign in (1, -1):
-        if len(usual := sign * scores[(sign * scores > 0) & window.is_active]):
-            sides[sign * scores > max(_FLOOR, _PART_OF_USUAL * np.median(usual))] = sign
+        if len(usual := sign * scores[(sign * scores > 0) & (window.records > 0)]):
+            sides[sign * scores > np.maximum(floor, _PART_OF_USUAL * np.median(usual))] = sign
     return Pooled(scores, sides, sides * heard > 0)
 
 
 def _check_reach(study: Study, window: Window, topic: str, sides: np.ndarray) -> None:
     on_topic = window.topics.any(axis=1) if study.is_contest else window.topics[:, list(study.topics).index(topic)]
-    sides = sides[window.is_active & ((window.voiced @ on_topic > 0) | (sides != 0))]
+    sides = sides[(window.records > 0) & ((window.voiced @ on_topic > 0) | (sides != 0))]
     favor, against = int((sides > 0).sum()), int((sides < 0).sum())
     reach, camps = (favor + against) / max(len(sides), 1), len(study.topics) if study.is_contest else 2
     if reach < _MIN_REACH or min(favor, against) / (favor + against) < _MIN_MINORITY / camps * (1 - reach):

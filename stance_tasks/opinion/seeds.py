@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from stance_tasks.study import Study
 
@@ -60,6 +61,17 @@ def bearing(study: Study, topic: str, about: str, sign: int) -> int:
 def point_seeds(study: Study, topic: str) -> np.ndarray:
     """Each seed's bearing on a topic."""
     return np.array([bearing(study, topic, seed.topic, seed.sign) for seed in list_seeds(study)], np.int8)
+
+
+def drop_mixed(study: Study, marks: sparse.csr_array) -> sparse.csr_array:
+    """Posts × seeds, without the uses that a seed of the other side in the same post cancels."""
+    seeds = list_seeds(study)
+    cancels = [
+        [not other.is_account and bearing(study, seed.topic, other.topic, other.sign) == -seed.sign for seed in seeds]
+        for other in seeds
+    ]
+    cancelled = marks @ sparse.csr_array(np.array(cancels, np.float32).reshape(len(seeds), len(seeds)))
+    return marks - marks * cancelled.sign()
 
 
 def measure_agreement(seed: Seed, sides: np.ndarray) -> float:

@@ -12,6 +12,9 @@ from stance_tasks.opinion.lockstep import flag_lockstep
 from stance_tasks.opinion.spreading import RepostGraph
 from stance_tasks.opinion.wording import Wording
 
+# In a window of more posts than this, words are read only from the latest few of today's voters and reposted authors.
+_MANY_POSTS, _LATEST_POSTS = 500_000, 10
+
 
 class Window:
     """The last of the days is "today". An original whose author is unknown stands in as its own author."""
@@ -38,14 +41,15 @@ class Window:
         self.voiced = self._link(self._kept, np.arange(len(reposts)))
         self.voiced_today = self._link(self._posts_today, self._reposts_today)
         self.wrote_today = self._link(self._posts_today, self._reposts_today[:0])
-        # The others are known only as authors of originals.
-        self.is_active = np.zeros(len(self.voters), bool)
-        self.is_active[np.r_[self._author[~posts["context"]], self._reposter]] = True
+        # 0 for a voter who is known only as the author of an original.
+        self.records = np.bincount(np.r_[self._author[~posts["context"]], self._reposter], minlength=len(self.voters))
 
     def _link(self, posts: np.ndarray, reposts: np.ndarray) -> sparse.csr_array:
         reposts = reposts[self._original[reposts] >= 0]
         ends = np.r_[self._author[posts], self._reposter[reposts]], np.r_[posts, self._original[reposts]]
-        return sparse.csr_array((np.ones(len(ends[0]), np.float32), ends), (len(self.voters), len(self.posts)))
+        # 32-bit indices, or scipy would widen those of every matrix that this one is multiplied with.
+        cells = ends[0].astype(np.int32), ends[1].astype(np.int32)
+        return sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), (len(self.voters), len(self.posts)))
 
     @cached_property
     def graph(self) -> RepostGraph:
@@ -53,8 +57,18 @@ class Window:
 
     @cached_property
     def wording(self) -> Wording:
-        terms = sparse.vstack([day.terms for day in self._days], "csr")
-        return Wording(self._link(self._kept, self._kept[:0]), terms, self.posts["copy"].to_numpy())
+        read = self._kept
+        if len(read) > _MANY_POSTS:
+            matters = np.zeros(len(self.voters), bool)
+            matters[np.r_[self._author[self._posts_today], self._reposter[self._reposts_today], self._reposted]] = True
+            read = read[matters[self._author[read]]]
+            later = pd.Series(read).groupby(self._author[read], sort=False).cumcount(ascending=False)
+            read = read[later < _LATEST_POSTS]
+        starts = np.cumsum([0, *(len(day.posts) for day in self._days)])
+        by_day = np.split(read, np.searchsorted(read, starts[1:-1]))
+        terms = [day.terms[rows - start] for day, rows, start in zip(self._days, by_day, starts, strict=False)]
+        wrote = self._link(read, read[:0])[:, read]
+        return Wording(wrote, sparse.vstack(terms, "csr"), self.posts["copy"].to_numpy()[read])
 
     @cached_property
     def seed_voters(self) -> list[np.ndarray]:
@@ -63,8 +77,7 @@ class Window:
         return [np.flatnonzero(self.voters.isin(names)) if len(names) else np.zeros(0, int) for names in named]
 
     def find_lockstep(self) -> np.ndarray:
-        records = np.bincount(np.r_[self._author[self._kept], self._reposter], minlength=len(self.voters))
-        return flag_lockstep(pd.concat([day.pairs for day in self._days]), self.voters, records)
+        return flag_lockstep(pd.concat([day.pairs for day in self._days]), self.voters, self.records)
 
     def find_loose_reposters(self) -> np.ndarray:
         """Whether each voter today reposted a post that is unknown or names no topic."""

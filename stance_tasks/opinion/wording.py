@@ -11,9 +11,9 @@ from stance_tasks.opinion.terms import COLUMNS, FIRST_PAIR
 MIN_TEACHERS = 20
 MAX_TEACHERS = 25_000
 _PAIR_WEIGHT = 0.5
-_SMOOTHING = 2.0
+_SMOOTHING = 1.5
 # Words are far from independent, so their sum is divided by the root of their number plus this.
-_SHORT_TEXT = 10
+_SHORT_TEXT = 4
 # Text counts for less the further it is below this quantile of how much the seeds' users sound like themselves.
 _UNFAMILIAR = 0.2
 
