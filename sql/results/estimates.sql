@@ -24,7 +24,7 @@ COMMENT ON COLUMN results.estimates.neutral IS 'Fraction on neither side. NULL: 
 COMMENT ON COLUMN results.estimates.margin IS 'Half the width of the 95% interval of favor, from sampling noise alone. It does not cover bias.';
 COMMENT ON COLUMN results.estimates.low IS 'Lower 95% bound of favor among the accounts collected. NULL unless the range was audited.';
 COMMENT ON COLUMN results.estimates.high IS 'Upper 95% bound of favor among the accounts collected. NULL unless the range was audited.';
-COMMENT ON COLUMN results.estimates.contest_accounts IS 'Accounts in the whole contest, decided or not (posts, where the unit is post). NULL: the row has no share.';
+COMMENT ON COLUMN results.estimates.contest_accounts IS 'Accounts in the whole contest, decided or not (posts, where the unit is post). NULL: the row is of no contest.';
 COMMENT ON COLUMN results.estimates.share IS 'The topic''s share of the decided accounts; shares sum to 1. NULL: too few accounts, or none decided.';
 COMMENT ON COLUMN results.estimates.undecided IS 'Fraction of the accounts that favor no one topic. NULL: too few accounts.';
 COMMENT ON COLUMN results.estimates.share_margin IS 'Half the width of the 95% interval of share, from sampling noise alone. It does not cover bias.';

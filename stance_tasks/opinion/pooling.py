@@ -82,7 +82,7 @@ def _add_graph(window: Window, known: np.ndarray, follows_sides: bool) -> Pooled
     floor = np.minimum(_FLOOR * np.sqrt(window.records + 1), _HIGHEST_FLOOR)
     for sign in (1, -1):
         if len(usual := sign * scores[(sign * scores > 0) & (window.records > 0)]):
-            sides[sign * scores > np.maximum(floor, _PART_OF_USUAL * np.median(usual))] = sign
+            sides[sign * scores > np.maximum(floor, min(_PART_OF_USUAL * np.median(usual), SURE))] = sign
     return Pooled(scores, sides, sides * heard > 0)
 
 

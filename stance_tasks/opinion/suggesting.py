@@ -1,6 +1,7 @@
 """Describes a study's communities, and picks from each the hashtags and accounts that would make good seeds."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from stance_tasks.text.matching import fold
 from stance_tasks.text.tokens import Tokens
 from stance_tasks.text.words import STOP_WORDS
 
-COMMUNITIES, _SHOWN, _SEEDS_OF_A_KIND = 6, 6, 3
+COMMUNITIES, _SHOWN, _SEEDS_OF_A_KIND, _MOST_USED = 6, 6, 3, 30
 # Camps are wanted, not the circles inside them.
 _RESOLUTION = 0.6
 _SMALLEST = 0.02
@@ -38,19 +39,25 @@ class Community:
     seeds: list[str]
 
 
+class Camps(NamedTuple):
+    """What the communities are `tied_by` (reposts or hashtags), the largest of them, and the most used hashtags."""
+
+    tied_by: str
+    communities: list[Community]
+    hashtags: dict[str, int]
+
+
 def describe_communities(
     study: Study, posts: pd.DataFrame, topics: pd.DataFrame, reposts: pd.DataFrame, handles: pd.Series
-) -> tuple[str, list[Community]]:
-    """What ties the communities together (reposts or hashtags), and the largest of them.
-
-    `posts` has `post, account, text, tokens, sentiment`, and `topics` a row for each. `handles` is by account.
-    """
+) -> Camps:
+    """`posts` has `post, account, text, tokens, sentiment`, and `topics` a row for each. `handles` is by account."""
     links, uses = link_accounts(posts, reposts), _list_uses(posts)
     is_hashtag = uses["hashtag"].str.startswith("#")
     by_reposts = len(links) >= _FEW_LINKS * posts["account"].nunique()
     ties = links if by_reposts else _tie_by_hashtags(uses[is_hashtag])
+    most_used = uses.loc[is_hashtag, "hashtag"].value_counts().head(_MOST_USED).to_dict()
     if ties.empty:
-        return "nothing", []
+        return Camps("hashtags", [], most_used)
     members = find_communities(ties, _RESOLUTION).loc[lambda it: ~it.index.str.startswith("#")]
     sizes = members.value_counts().loc[lambda it: it >= max(_SMALLEST * len(members), 3)].head(COMMUNITIES)
     members = members[members.isin(sizes.index)]
@@ -80,7 +87,7 @@ def describe_communities(
                 _pick_seeds(own_tags[~own_tags["hashtag"].isin(keywords)]) + _pick_seeds(own_leaders),
             )
         )
-    return "reposts" if by_reposts else "hashtags", communities
+    return Camps("reposts" if by_reposts else "hashtags", communities, most_used)
 
 
 def guess_sides(study: Study, communities: list[Community]) -> dict[str, dict[str, Community]]:

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import pandas as pd
 
-from stance_tasks.opinion.suggesting import Community, describe_communities
+from stance_tasks.opinion.suggesting import Camps, describe_communities
 from stance_tasks.pipeline.ballots import reading, select_days
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
@@ -13,7 +13,7 @@ from stance_tasks.study import Study
 ENOUGH_RECORDS = 300_000
 
 
-def find_camps(db: Database, study: Study, first: date | None, last: date | None) -> tuple[str, list[Community]]:
+def find_camps(db: Database, study: Study, first: date | None, last: date | None) -> Camps:
     """The communities of a range's busiest days."""
     with reading(db, study) as settlement:
         busiest = sorted(select_days(settlement, first, last), key=lambda day: -day.records)

@@ -1,15 +1,18 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from stance_tasks.pipeline import combined
+from stance_tasks.pipeline.models import load_starter
 from stance_tasks.pipeline.retention import seal_day
 from stance_tasks.pipeline.settle import settle
 from stance_tasks.pipeline.study_run import run_study
 from stance_tasks.store.connecting import open_database
+from stance_tasks.store.models import save_model
 from stance_tasks.study import load_study
-from tests.opinion.crowds import Crowd, mean_sides, run_crowds, two_camps
-from tests.support import GOOD, dump_results, one, write_posts
+from tests.opinion.crowds import SEEDS, Crowd, mean_sides, run_crowds, two_camps
+from tests.support import BAD, GOOD, dump_results, one, write_posts
 
 LEADERS = 'favor = ["@ProLeader0"]\nagainst = ["x:@conleader0"]'
 DAYS = ["2024-03-04", "2024-03-05", "2024-03-06"]
@@ -172,3 +175,36 @@ def test_a_day_of_tone_decides_nobody_in_a_period_that_has_seeds(db, tmp_path):
         pytest.approx(headline(db).favor * 200 / 250),
     )
     assert not db.rows("SELECT * FROM results.changes")
+
+
+def test_a_classifier_gives_the_basis_labels_and_reaches_reposters(db, tmp_path):
+    save_model(db, "side", replace(load_starter(), labels=["against", "none", "favor"]).to_bytes(), {})
+    crowd = Crowd()
+    for camp, text in (("pro", GOOD), ("con", BAD)):
+        originals = [crowd.add(f"{camp}{number}", text.format("bridge")) for number in range(20)]
+        crowd.repost(f"{camp}fan", range(10), originals)
+    run_crowds(db, tmp_path, crowd, seeds='classifier = "side"')
+    assert headline(db).basis == "labels"
+    assert mean_sides(db) == {"pro": 1, "profan": 1, "con": -1, "confan": -1}
+
+
+def test_reposts_that_ignore_the_sides_decide_nobody(db, tmp_path):
+    crowd = Crowd().speak("pro", range(60), "#buildit", False).speak("con", range(60), "#stopit", False)
+    originals = crowd.lead("news", 60)
+    for camp in ("pro", "con", "idler"):
+        crowd.repost(camp, range(60), originals, 3)
+    run_crowds(db, tmp_path, crowd)
+    assert db.value("SELECT count(*) FROM work.account_days WHERE side <> 0 AND voter LIKE 'x:idler%%'") == 0
+    assert mean_sides(db)["pro"] == -mean_sides(db)["con"] == 1
+
+
+def test_odd_days_and_topics_that_are_no_rivals(db, tmp_path):
+    crowds = [Crowd(day) for day in DAYS]
+    crowds[0].add("lost0", "", repost_of="unknown")
+    crowds[1].add("", "the tunnel #buildit")
+    crowds[2] = two_camps(DAYS[2]).speak("news", range(40), topic="tunnel")
+    topics = f'[topics.bridge]\nkeywords = ["bridge"]\n{SEEDS}\n[topics.tunnel]\nkeywords = ["tunnel"]'
+    run_crowds(db, tmp_path, *crowds, topics=topics, settings="contest = false")
+    rows = db.rows("SELECT topic, basis, accounts FROM results.period_stance ORDER BY topic")
+    assert rows == [("bridge", "seeds", 200), ("tunnel", "tone", 40)]
+    assert db.value("SELECT count(favor) FROM results.daily_stance WHERE day < %s", [DAYS[2]]) == 0

@@ -27,15 +27,21 @@ def seeds(study_file: StudyFile, first: FirstDay = None, last: LastDay = None, a
 
     study = load_study(study_file)
     with open_database() as db:
-        ties, communities = find_camps(db, study, first, last)
+        ties, communities, hashtags = find_camps(db, study, first, last)
         guessed = guess_sides(study, communities)
         if as_json:
             suggested = {topic: {side: it.seeds for side, it in sides.items()} for topic, sides in guessed.items()}
-            print_json({"tied_by": ties, "communities": list(map(asdict, communities)), "suggested": suggested})
+            described = {"tied_by": ties, "communities": list(map(asdict, communities)), "hashtags": hashtags}
+            print_json(described | {"suggested": suggested})
             return
         print_seeds(db, study)
     for community in communities:
         _print_community(community, ties)
+    if hashtags:
+        print("\nMost used, by accounts: " + ", ".join(f"{tag} {users:,}" for tag, users in hashtags.items()))
+    if ties == "hashtags" and guessed:
+        print("\nThere are few reposts, and shared hashtags often mark a theme, not a camp. If so, take each side's")
+        print("slogans from the most used instead of the lines below.")
     if not guessed:
         print("\nThese days show no two camps with hashtags or accounts of their own. Try more days, or list each")
         print('side\'s slogans and leaders under its topic: favor = ["#slogan", "@leader"], against = [...].')
