@@ -28,6 +28,7 @@ WITH_LINK = 0.8
 BESIDE_RIVAL = 0.4
 # Tone stands in for a side's seeds until about this many posts carry them.
 FEW_SEEDED = 4
+READABLE_WORDS = 5
 # One word of praise makes about half of the strongest comment.
 _SATURATION = 8.0
 # What is learnt counts for this many standard deviations at most.
@@ -78,18 +79,21 @@ def _conclude(corpus: Corpus, own: np.ndarray, of_author: np.ndarray) -> np.ndar
         support = np.where(corpus.posts["unit"] == "post", np.maximum(support, -strength / 2), support)
     pooled = (strength + support) * np.where(corpus.posts_at(corpus.words.mark("?".__eq__)), QUESTION, 1)
     pooled *= np.where(corpus.posts["text"].str.contains(LINK, na=False), WITH_LINK, 1)
-    return sides * pooled * ((strength > CUT / 2) & (pooled > CUT))
+    # A string of hashtags takes a side, but gives a reader no reason, so it goes down the list.
+    words = corpus.sum_posts(corpus.words.mark(lambda word: word[0].isalpha()))
+    readable = (1 + np.minimum(1, words / READABLE_WORDS)) / 2
+    return sides * pooled * readable * ((strength > CUT / 2) & (pooled > CUT))
 
 
 def _score_sentences(corpus: Corpus, topic: Topic, seeds: Seeds, learnt: np.ndarray, sides: np.ndarray) -> np.ndarray:
     """The posts' signals, a sentence at a time. Of two that say as much, the one that names the topic says more."""
     names_topic = corpus.per_sentence(seeds.anywhere) > 0
     tone = _direct(topic) * _comment_on(corpus, np.ones(len(seeds.words), bool), seeds, corpus.per_sentence)
-    return (
-        _read_seeds(corpus, seeds, corpus.per_sentence)
-        + np.where(names_topic, tone + TONE * sides[corpus.post_of_sentence], tone / 2)
-        + np.tanh(corpus.per_sentence(learnt[corpus.words.codes])) / 2
-    )
+    said = np.where(names_topic, tone + TONE * sides[corpus.post_of_sentence], tone / 2)
+    said += np.tanh(corpus.per_sentence(learnt[corpus.words.codes])) / 2
+    # A bare name, as under a quotation, decides nothing.
+    substance = np.minimum(1, corpus.per_sentence(corpus.content & ~seeds.anywhere) / 3)
+    return _read_seeds(corpus, seeds, corpus.per_sentence) + substance * said
 
 
 def _read_seeds(corpus: Corpus, seeds: Seeds, total: Total) -> np.ndarray:
