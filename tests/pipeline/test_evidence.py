@@ -133,3 +133,11 @@ def test_the_facebook_examples(db, tmp_path, name):
     run_study(db, load_study(copy_example(name, tmp_path)), [date(2016, 6, day) for day in (20, 21, 22)])
     assert {row.topic for row in evidence(db) if row.stance == "against"} == {"clinton", "trump"}
     assert db.rows("SELECT DISTINCT unit FROM results.estimates WHERE posts > 0") == [("post",)]
+
+
+def test_a_day_that_loses_its_only_post_loses_its_evidence(db, stance, three_days):
+    run(db, three_days)
+    assert [row.post for row in evidence(db, 6)] == ["6-0"]
+    stance("forget", "--post", "x:6-0")
+    assert not evidence(db, 6)
+    assert db.rows("SELECT DISTINCT extract(day FROM day)::int FROM results.keyterms ORDER BY 1") == [(4,), (5,)]
