@@ -25,7 +25,6 @@ from stance_tasks.models.metrics import measure
 from stance_tasks.models.recipes import SENTIMENT_PRESETS, TrainingSet, select_sentiments
 from stance_tasks.models.sentiment import LABELS, find_subjective, score_sentiment
 from stance_tasks.models.stacking import train_linear
-from stance_tasks.models.training import train_network
 from stance_tasks.models.transformer import Encoder
 from stance_tasks.pipeline.models import load_starter
 from stance_tasks.text.tokenizer import tokenize
@@ -50,12 +49,6 @@ def measure_starter(data: Path) -> Rows:
 def measure_emoticons(data: Path) -> Rows:
     posts = balance(select_sentiments(read_sentiment140(data), "paper", 0), 0, PAPER_POSTS)
     yield from score_all(posts, compare_sentiment(TrainingSet(posts, "en", SENTIMENT_PRESETS["paper"]))).items()
-
-
-def measure_all_emoticons(data: Path) -> Rows:
-    posts = select_sentiments(read_sentiment140(data), "paper", 0)
-    predicted = cross_validate(TrainingSet(posts, "en", SENTIMENT_PRESETS["paper"]), {"lstm": train_network})
-    yield from score_all(posts, predicted).items()
 
 
 def _test(split: tuple[pd.DataFrame, pd.DataFrame], pretrained: Pretrained = Pretrained()) -> dict[str, float]:  # noqa: B008
@@ -111,7 +104,6 @@ PARTS: dict[str, Callable[[Path], Rows]] = {
     "ibereval": measure_ibereval,
     "grid": measure_grid,
     "emoticons": measure_emoticons,
-    "all-emoticons": measure_all_emoticons,
     "influence": measure_influence,
 }
 

@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`embeddings` are skip-gram vectors that stay `fixed` or are `tuned`, or start at `random`."""
+    """`embeddings` are `tuned` from skip-gram vectors, or start at `random`."""
 
     architecture: Architecture = Architecture()  # noqa: RUF009
-    embeddings: Literal["fixed", "tuned", "random"] = "tuned"
+    embeddings: Literal["tuned", "random"] = "tuned"
     vector_size: int = 96
     min_count: int = 3
     max_words: int = 60_000
@@ -41,7 +41,6 @@ SENTIMENT_PRESETS = {
     "default": Recipe(),
     "paper": Recipe(
         Architecture("content", units=250, activation="softsign", pooling="last"),
-        embeddings="fixed",
         vector_size=600,
         min_count=5,
         max_words=100_000,

@@ -33,7 +33,6 @@ def train_network(data: TrainingSet, recipe: Recipe | None = None) -> NetworkMod
     vocabulary, embeddings = _start_embeddings(data, recipe, random)
     network = build_network(recipe.architecture, len(embeddings), embeddings.shape[1], len(data.labels), recipe.dropout)
     network.layers[0].set_weights([embeddings])
-    network.layers[0].trainable = recipe.embeddings != "fixed"
     optimizer = keras.optimizers.Adam(recipe.learning_rate)
     batch_size = int(np.clip(len(targets) // _STEPS_PER_EPOCH, _SMALLEST_BATCH, recipe.batch_size))
     learn, forward = _compile_step(network, optimizer, batch_size), compile_forward(network)

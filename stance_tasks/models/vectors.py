@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 ALPHA = 0.7
 MIN_SHARED_WORDS = 10
+# After the usual five passes over a few thousand posts, all vectors still point the same way.
+_WORDS_TO_READ, _EPOCHS = 2_000_000, (5, 40)
 
 
 def train_vectors(
@@ -39,7 +41,8 @@ def train_vectors(
     model.build_vocab(posts)
     if not len(model.wv):
         raise StanceError(f"No word occurs {min_count} times in these {len(posts)} posts. Train on more of them.")
-    model.train(posts, total_examples=len(posts), epochs=model.epochs, callbacks=[Reporter()])
+    epochs = int(np.clip(_WORDS_TO_READ // len(words.codes), *_EPOCHS))
+    model.train(posts, total_examples=len(posts), epochs=epochs, callbacks=[Reporter()])
     return model.wv
 
 
