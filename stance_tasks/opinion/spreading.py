@@ -11,7 +11,8 @@ _SMOOTHING = 1.0
 # An author's own side counts as this many of its reposters'.
 _AUTHOR = 3.0
 # An account that one side reposts less than this much (in log-odds) more than the other is common ground.
-_COMMON_GROUND = 1.0
+# The bar rises with the part of the accounts that have a side: a few seeds could not get over the higher one.
+_COMMON_GROUND, _WELL_KNOWN = (0.3, 1.0), 0.4
 _STRONGEST = 3.0
 # An account's reposts are far from independent, so it gets a multiple of their mean and not their sum.
 _GAIN = 3.0
@@ -55,7 +56,11 @@ class RepostGraph:
 
     def follows_sides(self, known: np.ndarray) -> bool:
         """False if the accounts whose side is known repost across the sides about as much as within them."""
-        heard = np.bincount(self._member, self._consult(lean(known.astype(np.float32))[self._member], 0), self._voters)
+        heard = np.bincount(
+            self._member,
+            self._consult(lean(known.astype(np.float32))[self._member], 0),
+            self._voters,
+        )
         tested = (np.abs(known) >= SURE) & (heard != 0)
         sides = [np.sign(heard[tested & (sign * known > 0)]) == sign for sign in (1, -1)]
         return min(map(len, sides)) < _ENOUGH_TO_TEST or bool(np.mean([side.mean() for side in sides]) >= MIN_RECALL)
@@ -71,4 +76,5 @@ class RepostGraph:
             for own in (favor, against, self._weight - favor - against)
         )
         ratio = log_ratio(favor, against, favor_part, _SMOOTHING + silence * silent)
-        return self._gain * np.clip(ratio - np.clip(ratio, -_COMMON_GROUND, _COMMON_GROUND), -_STRONGEST, _STRONGEST)
+        common = float(np.interp(np.abs(leanings).sum() / max(len(leanings), 1), (0, _WELL_KNOWN), _COMMON_GROUND))
+        return self._gain * np.clip(ratio - np.clip(ratio, -common, common), -_STRONGEST, _STRONGEST)
