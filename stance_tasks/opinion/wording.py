@@ -37,7 +37,8 @@ class Wording:
         `declared` marks the voters who showed a side themselves, not through the graph.
         """
         sides = [_thin_out(np.flatnonzero((sign * known >= SURE) & (self._weight > 0))) for sign in (1, -1)]
-        if min(map(len, sides)) < MIN_TEACHERS:
+        # A side that the graph gave is less sure, and counts half.
+        if min((len(side) + declared[side].sum()) / 2 for side in sides) < MIN_TEACHERS:
             return None
         first = self._calibrate(self._score(lean(known)), *sides)
         if min((first[sides[0]] > 0).mean(), (first[sides[1]] < 0).mean()) < MIN_RECALL:
