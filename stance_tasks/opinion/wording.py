@@ -10,6 +10,8 @@ from stance_tasks.opinion.terms import COLUMNS, FIRST_PAIR
 
 MIN_TEACHERS = 20
 MAX_TEACHERS = 25_000
+# A side with under this part of the teachers may just have rare seeds, so more recall is asked for.
+_LOPSIDED, _LOPSIDED_RECALL = 0.25, 0.75
 _PAIR_WEIGHT = 0.5
 _SMOOTHING = 1.5
 # Words are far from independent, so their sum is divided by the root of their number plus this.
@@ -41,7 +43,8 @@ class Wording:
         if min((len(side) + declared[side].sum()) / 2 for side in sides) < MIN_TEACHERS:
             return None
         first = self._calibrate(self._score(lean(known)), *sides)
-        if min((first[sides[0]] > 0).mean(), (first[sides[1]] < 0).mean()) < MIN_RECALL:
+        needed = np.interp(min(map(len, sides)) / sum(map(len, sides)), (0, _LOPSIDED), (_LOPSIDED_RECALL, MIN_RECALL))
+        if min((first[sides[0]] > 0).mean(), (first[sides[1]] < 0).mean()) < needed:
             return None
         partisan = self._rate_partisanship(declared & (self._weight > 0))
         # One round of self-training learns the words of accounts that use no seed. More rounds drift.
