@@ -5,7 +5,10 @@ CREATE TABLE work.schema_digest (digest text NOT NULL);
 
 CREATE TABLE work.studies (
     study text PRIMARY KEY,
-    definition jsonb NOT NULL
+    definition jsonb NOT NULL,
+    -- The same with its topics in their order, which jsonb loses. Forgetting publishes days from it.
+    definition_text text NOT NULL,
+    folder text
 );
 
 -- A batch is one file or one API reply. Every record that was read is stored, quarantined or skipped.

@@ -1,9 +1,6 @@
 -- What the collectors keep, and what must stay forgotten.
 ALTER TABLE work.batches ADD COLUMN warnings text[] NOT NULL DEFAULT '{}';
 
--- The definition again, with its topics in their order, which jsonb loses. Forgetting publishes days from it.
-ALTER TABLE work.studies ADD COLUMN definition_text text;
-
 ALTER TABLE work.collections
     ADD COLUMN whole_day boolean NOT NULL DEFAULT false,        -- every hour was searched, so a silence is no hole
     ADD COLUMN selected_reposts boolean NOT NULL DEFAULT false; -- reposts were fetched for chosen posts only

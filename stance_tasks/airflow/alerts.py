@@ -11,8 +11,8 @@ from stance_tasks.airflow.tasks import day_of_run, find_database
 from stance_tasks.errors import StanceError
 from stance_tasks.report import words
 from stance_tasks.report.alerts import Alert, send_alerts
-from stance_tasks.store.batches import register_study
 from stance_tasks.store.connecting import open_database
+from stance_tasks.store.studies import register_study
 from stance_tasks.study import Study
 
 

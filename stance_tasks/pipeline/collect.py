@@ -19,6 +19,7 @@ from stance_tasks.sources.platforms.client import RateLimited
 from stance_tasks.sources.platforms.credentials import FindCredentials, from_environment
 from stance_tasks.store import batches
 from stance_tasks.store.database import Database
+from stance_tasks.store.studies import register_study
 from stance_tasks.study import Study
 from stance_tasks.study.kinds import Source
 from stance_tasks.study.sources import FileSource
@@ -36,7 +37,7 @@ def collect(
     Returns the other days that were published and have changed since: the caller publishes them again.
     Raises `RateLimited` for a long wait, required or not. The same call goes on from there.
     """
-    batches.register_study(db, study)
+    register_study(db, study)
     with db.lock("source", study.name, source.label):
         check_cost(db, study, source, days)
         try:

@@ -16,6 +16,7 @@ from stance_tasks.sources.formats.x_text import STAND_IN
 from stance_tasks.sources.platforms.scrubbing import list_identifiers, scrub
 from stance_tasks.store import batches, erasing, replies, tombstones
 from stance_tasks.store.database import Database
+from stance_tasks.store.studies import list_studies
 from stance_tasks.store.tombstones import Condemned
 from stance_tasks.study import Study
 
@@ -35,7 +36,7 @@ def forget(db: Database, condemned: list[Condemned]) -> Erasure:
     """Erase in one transaction, then publish the days again, under the settings that each study last ran with."""
     with db.lock(tombstones.LOCK):
         erasure = _erase(db, condemned, thorough=True)
-    for study in batches.list_studies(db):
+    for study in list_studies(db):
         days = sorted(erasure.days[study.name] - batches.list_sealed(db, study.name))
         for row in db.rows(
             "SELECT day FROM published.coverage WHERE study = %s AND day = ANY(%s::date[])", [study.name, days]
@@ -68,7 +69,7 @@ def _erase(db: Database, condemned: list[Condemned], thorough: bool) -> Erasure:
         for place in erasing.locate(db, on_platform):
             touched.add(place.batch)
             erasure.days[place.study].add(place.day)
-    for study in batches.list_studies(db) if thorough else ():
+    for study in list_studies(db) if thorough else ():
         erasure.days[study.name] |= _find_outdated(db, study)
     with ExitStack() as locks:
         for name, day in sorted((name, day) for name, days in erasure.days.items() for day in days):

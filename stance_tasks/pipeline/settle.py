@@ -7,8 +7,8 @@ from stance_tasks.pipeline.page import settle_page, settle_polls
 from stance_tasks.pipeline.period import settle_period
 from stance_tasks.pipeline.settlement import Settlement
 from stance_tasks.pipeline.trends import check_trends
-from stance_tasks.store.batches import register_study
 from stance_tasks.store.database import Database
+from stance_tasks.store.studies import register_study
 from stance_tasks.study import Study
 
 SETTLERS = (settle_combined, settle_gender, settle_period, check_trends, settle_evidence, settle_page, settle_polls)

@@ -39,7 +39,6 @@ def _batch_definition() -> Any:
     settings = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(),
         progress_bars=ProgressBarsConfig(globally=False),
-        analytics_enabled=False,
     )
     context = gx.get_context(settings, mode="ephemeral")
     return (

@@ -1,6 +1,5 @@
 """Collected records, in batches: one for each file, and one for each day of a collector's kept replies."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -27,21 +26,6 @@ class Batch:
     signature: str
     digest: str
     settings: str
-
-
-def register_study(db: Database, study: Study) -> None:
-    db.execute(
-        "INSERT INTO work.studies (study, definition, definition_text) VALUES (%(name)s, %(json)s, %(json)s)"
-        " ON CONFLICT (study) DO UPDATE SET definition = excluded.definition, definition_text = %(json)s"
-        " WHERE studies.definition_text IS DISTINCT FROM %(json)s",
-        {"name": study.name, "json": study.model_dump_json(by_alias=True)},
-    )
-
-
-def list_studies(db: Database) -> list[Study]:
-    """Each study as it last ran. Its files cannot be found from this."""
-    rows = db.rows("SELECT coalesce(definition_text, definition::text) AS json FROM work.studies ORDER BY study")
-    return [Study.model_validate(json.loads(row.json)) for row in rows]
 
 
 def list_batches(db: Database, study: str, source: str) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from stance_tasks.sources.platforms.client import RateLimited
 from stance_tasks.sources.records import make_chunk
 from stance_tasks.store import batches
 from stance_tasks.store.connecting import open_database
+from stance_tasks.store.studies import register_study
 from stance_tasks.study import load_study
 from tests.collectors.servers import MIDNIGHT, Said, account_number, chatter
 from tests.support import GOOD, busy_day, dump_results, post, run, tweet, write_lines, write_posts, write_study
@@ -249,6 +250,6 @@ def test_a_readers_warnings_are_stored_once(db, tmp_path):
     study = load_study(write_study(tmp_path))
     chunk = make_chunk(pd.DataFrame({"context": []}), 0, [], Counter())
     chunk.warnings = ["Its ids are damaged."]
-    batches.register_study(db, study)
+    register_study(db, study)
     store_batch(db, study, batches.Batch("test", "*.csv", "a.csv", "", "", ""), [chunk, chunk])
     assert account_for_records(db, study)["warnings"] == ["a.csv: Its ids are damaged."]

@@ -6,7 +6,7 @@ from stance_tasks.pipeline.status import account_for_records
 from stance_tasks.sources.simulation.election import simulate_election
 from stance_tasks.store.connecting import open_database
 from stance_tasks.study import load_study
-from tests.support import dump_results, run
+from tests.support import busy_day, dump_results, run, write_posts, write_study
 
 PERSONAL = ("posts", "influencers", "evidence", "top_posts")
 
@@ -78,3 +78,17 @@ def test_a_backup_restores_whole_and_never_over_data(db, stance, election, new_d
     with open_database() as restored:
         assert dump_results(restored) == dump_results(db)
         assert run(restored, election).published == []
+
+
+def test_a_namesake_is_refused_until_the_first_study_is_moved_or_dropped(db, stance, tmp_path):
+    for folder, day in (("first", busy_day()), ("second", busy_day(maple=5))):
+        (tmp_path / folder).mkdir()
+        write_posts(tmp_path / folder / "posts.csv", day)
+        write_study(tmp_path / folder)
+    stance("run", tmp_path / "first/test.toml")
+    (tmp_path / "first").rename(tmp_path / "moved")
+    assert "up to date: 1" in stance("run", tmp_path / "moved/test.toml").out
+    assert "would mix" in stance("run", tmp_path / "second/test.toml", fails=True).error
+    stance("drop", "test", "--yes")
+    assert tables_holding(db, "test|maple") == set()
+    assert "15 records read = 15 kept" in stance("run", tmp_path / "second/test.toml").out

@@ -9,7 +9,7 @@ from stance_tasks.opinion.headline import estimate_combined
 from stance_tasks.opinion.votes import count_once
 from stance_tasks.pipeline.retention import seal_day
 from stance_tasks.report import Results
-from stance_tasks.store.batches import register_study
+from stance_tasks.store.studies import register_study
 from stance_tasks.study import load_study
 from tests.support import TOPICS, busy_day, dump_results, run, write_posts, write_study
 

@@ -1,4 +1,4 @@
-"""`stance backup`, `restore` and `seal`."""
+"""`stance backup`, `restore`, `seal` and `drop`."""
 
 from datetime import date
 from pathlib import Path
@@ -63,3 +63,22 @@ def seal(
         for day in days:
             seal_day(db, study, day)
     print(f"Sealed {days[0]} to {through}.")
+
+
+@app.command(rich_help_panel=PANEL)
+def drop(
+    name: Annotated[str, typer.Argument(help="The study's name.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+) -> None:
+    """Delete all of a study's records and results from the database. Its files stay."""
+    from stance_tasks.store.connecting import open_database
+    from stance_tasks.store.studies import drop_study
+
+    with open_database() as db:
+        names = [row.study for row in db.rows("SELECT study FROM work.studies ORDER BY study")]
+        if name not in names:
+            raise StanceError(f'There is no study "{name}". The database has: {", ".join(names) or "none"}.')
+        if not yes:
+            typer.confirm(f"Delete all that was collected and published for {name}? It cannot be undone", abort=True)
+        drop_study(db, name)
+    print(f"Dropped {name}.")
