@@ -8,7 +8,7 @@ CREATE TABLE work.studies (
     definition jsonb NOT NULL,
     -- The same with its topics in their order, which jsonb loses. Forgetting publishes days from it.
     definition_text text NOT NULL,
-    folder text
+    folder text NOT NULL
 );
 
 -- A batch is one file or one API reply. Every record that was read is stored, quarantined or skipped.

@@ -10,10 +10,9 @@ from stance_tasks.study import Study, load_study
 
 
 def register_study(db: Database, study: Study) -> None:
-    """Store the study as it is now. One that came from `list_studies` has no folder, and keeps the stored one."""
-    folder = str(study.folder) if study.folder.is_absolute() else None
+    folder = str(study.folder)
     known = db.value("SELECT folder FROM work.studies WHERE study = %s", [study.name])
-    if folder and known and known != folder and (namesake := _find_file(study.name, Path(known))):
+    if known and known != folder and (namesake := _find_file(study.name, Path(known))):
         raise StanceError(
             f'The database already has a study "{study.name}", from {namesake}, and their posts would mix. '
             f"Give this one another `name`, or remove that one with `stance drop {study.name}`."
@@ -26,7 +25,7 @@ def register_study(db: Database, study: Study) -> None:
         SET (definition, definition_text, folder) = (excluded.definition, %(json)s, %(folder)s)
         WHERE (studies.definition_text, studies.folder) IS DISTINCT FROM (%(json)s, %(folder)s)
         """,
-        {"name": study.name, "json": study.model_dump_json(by_alias=True), "folder": folder or known},
+        {"name": study.name, "json": study.model_dump_json(by_alias=True), "folder": folder},
     )
 
 
@@ -41,9 +40,9 @@ def _find_file(name: str, folder: Path) -> Path | None:
 
 
 def list_studies(db: Database) -> list[Study]:
-    """Each study as it last ran. Its files cannot be found from this."""
-    rows = db.rows("SELECT definition_text FROM work.studies ORDER BY study")
-    return [Study.model_validate(json.loads(row.definition_text)) for row in rows]
+    """Each study as it last ran."""
+    rows = db.rows("SELECT definition_text, folder FROM work.studies ORDER BY study")
+    return [Study.model_validate(json.loads(row.definition_text) | {"folder": row.folder}) for row in rows]
 
 
 def drop_study(db: Database, name: str) -> None:

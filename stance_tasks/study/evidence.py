@@ -22,7 +22,6 @@ class Evidence(Section):
 
 
 def _locate_lexicons(evidence: Evidence, study: ValidationInfo) -> Evidence:
-    """Paths become absolute, because the study is also run from its stored definition, which has no folder."""
     if unused := set(evidence.lexicons) - set(study.data.get("languages", evidence.lexicons)):
         raise ValueError(f'there is a lexicon for "{min(unused)}", which `language` does not list')
     paths = {language: study.data["folder"] / path.expanduser() for language, path in evidence.lexicons.items()}

@@ -14,7 +14,6 @@ ConnectionId = Annotated[str, StringConstraints(pattern=r"^[\w.-]+$")]
 
 
 def _locate(path: Path | None, study: ValidationInfo) -> Path | None:
-    """Absolute, because the study is also run from its stored definition, which has no folder."""
     return path and study.data["folder"] / path.expanduser()
 
 
