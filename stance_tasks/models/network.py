@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
@@ -16,9 +17,11 @@ from stance_tasks.text.words import READINGS
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+# These matrices are too small to share between cores. Whole batches run side by side instead.
+os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
 
 PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
-_BATCH_SIZE = 512
+_BATCH_SIZE = 256
 
 
 @dataclass(frozen=True)
@@ -77,8 +80,12 @@ class Encoded:
     def apply(self, read: Callable[[np.ndarray], np.ndarray], width: int) -> np.ndarray:
         """A row per post of what `read` makes of its batch."""
         results = np.empty((len(self.lengths), width), np.float32)
-        for rows, numbers in self.batches(_BATCH_SIZE):
-            results[rows] = read(numbers)
+
+        def fill(batch: tuple[np.ndarray, np.ndarray]) -> None:
+            results[batch[0]] = read(batch[1])
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+            list(pool.map(fill, self.batches(_BATCH_SIZE)))
         return results
 
     def average(self, embeddings: np.ndarray) -> np.ndarray:

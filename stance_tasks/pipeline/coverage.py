@@ -73,7 +73,7 @@ def _judge_day(day: Day, sources: pd.DataFrame, records: pd.DataFrame) -> dict[s
     if not len(records):
         state = "no posts" if whole else "partial" if sources["state"].isin(_WITH_RESULT).any() else "not collected"
     elif _count_voters(day) < day.study.min_accounts:
-        state, notes = "too few", [f"under {day.study.min_accounts} accounts are on topic", *notes]
+        state, notes = "too few", [f"under {day.study.min_accounts} accounts, or pages' posts, are on topic", *notes]
     else:
         state = "complete" if whole else "partial"
     rates = sources["sampling_rate"].astype(float)

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from stance_tasks.store.database import Database
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 MAX_THREADS = 4
 
 
