@@ -150,3 +150,8 @@ def test_a_hole_is_told_from_a_quiet_night(records, hours, missing):
 def test_a_table_from_a_chinese_excel(tmp_path, encoding, text):
     (tmp_path / "a.csv").write_text(f"id,author,time,text\n1,ann,2024-03-04T10:00:00Z,{text}\n", encoding=encoding)
     assert read(tmp_path / "a.csv").records["text"][0] == text
+
+
+def test_a_facebook_photos_album_is_no_title(tmp_path):
+    rows = ["status_id,status_message,link_name,status_published", "5_9,Words,Timeline Photos,2024-03-04 10:00:00"]
+    assert read(write_lines(tmp_path / "a.csv", rows)).records["text"][0] == "Words"

@@ -172,6 +172,6 @@ LAYOUTS = (
         id="status_id", time="status_published", text=Joined(("link_name", "status_message")),
         author=Found("status_id", r"^(?P<it>\d+)_"), url="permalink_url", likes=("num_reactions", "num_likes"),
         shares="num_shares", comments="num_comments",
-    ), "facebook", zone="Etc/GMT+5"),
+    ), "facebook", zone="Etc/GMT+5", mend=quirks.drop_album_names),
 )
 # fmt: on

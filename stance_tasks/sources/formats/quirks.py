@@ -16,6 +16,8 @@ from stance_tasks.sources.times import parse_times
 EMBEDDED = "embedded original"
 _R_ESCAPES = re.compile(r"(?:<U\+[0-9A-F]{4,8}>|<[0-9a-f]{2}>)+")
 _APPENDED_QUOTE = r"(?s)^(?P<text>.*?)\s*« \w+: (?P<quoted>.*) — https://(?:twitter|x)\.com/\S+ »(?P<after>.*)$"
+# Facebook gives a photo these in place of a title.
+_ALBUM_NAME = r"^(?:Timeline Photos|Mobile Uploads|Photos from .*'s post|Instagram photo by .*)(?:\n|$)"
 _BY_REFERENCE = r"(?:(?:retweet|quote|thread)\|?)+"
 
 
@@ -28,6 +30,10 @@ def join_day_and_clock(fields: pd.DataFrame) -> pd.DataFrame:
 
 def restore_line_breaks(fields: pd.DataFrame) -> pd.DataFrame:
     return fields.assign(text=fields["text"].str.replace(r"\n", "\n"))
+
+
+def drop_album_names(fields: pd.DataFrame) -> pd.DataFrame:
+    return fields.assign(text=fields["text"].str.replace(_ALBUM_NAME, "", regex=True))
 
 
 def skip_tombstones(fields: pd.DataFrame) -> pd.DataFrame:
