@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from stance_tasks.opinion.activity import name_voters
 from stance_tasks.pipeline.day import Day
 from stance_tasks.sources.holes import count_missing_hours
 from stance_tasks.store.batches import Intake
@@ -93,7 +94,7 @@ def _count_voters(day: Day) -> int:
     own, reposts = posts[~posts["context"]], day.frame("reposts", ["account", "repost_of", "source"])
     reposts = reposts[~reposts["source"].isin([it.source for it in day.intakes if it.selected_reposts])]
     reposters = reposts.merge(posts[["post"]], left_on="repost_of", right_on="post")["account"]
-    return pd.concat([own["account"].where(own["unit"] == "account", own["post"]), reposters]).nunique()
+    return pd.concat([name_voters(own), reposters]).nunique()
 
 
 def _to_rows(described: list[dict[str, Any]]) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from stance_tasks.opinion.activity import name_voters
 from stance_tasks.opinion.shares import UNDECIDED, tally_contest, tally_stance
 from stance_tasks.pipeline.evidence import link_posts
 from stance_tasks.pipeline.settlement import PublishedDay
@@ -19,7 +20,7 @@ _VOTES = pa.schema(
 
 def publish_highlights(day: PublishedDay) -> None:
     posts = day.frame("posts", ["post", "platform", "id", "account", "unit", "context", "time", "text", "url"])
-    posts["voter"] = posts["account"].where(posts["unit"] == "account", posts["post"])
+    posts["voter"] = name_voters(posts)
     reposts = day.frame("reposts", ["account", "time", "repost_of"])
     records = _list_records(day, posts[~posts["context"]], reposts)
     volume = records.groupby("hour")[["posts", "reposts"]].sum().reset_index()

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from stance_tasks.influence.ranking import TOLERANCE
+from stance_tasks.opinion.activity import name_voters
 from stance_tasks.opinion.paper import estimate_paper
 from stance_tasks.pipeline.checking import enforce
 from stance_tasks.pipeline.day import Day, Step
@@ -31,9 +32,7 @@ def _list_opinions(day: Day) -> pd.DataFrame:
         counts &= topics.sum(axis=1) == 1
     rows, named = np.nonzero(topics.to_numpy() & counts.to_numpy()[:, None])
     opinions = posts.iloc[rows].drop(columns="context").reset_index(drop=True)
-    return opinions.assign(
-        topic=topics.columns[named], voter=opinions["account"].where(opinions["unit"] == "account", opinions["post"])
-    )
+    return opinions.assign(topic=topics.columns[named], voter=name_voters(opinions))
 
 
 def check_aggregated(day: Day) -> Output:
