@@ -32,6 +32,7 @@ def posts_for(kind, count, **more):
 @every_platform
 def test_a_day_is_collected_whole_and_once(site, kind, find_traces, caplog, monkeypatch):
     caplog.set_level(logging.DEBUG)
+    caplog.set_level(logging.DEBUG, "httpx")  # importing Airflow quiets it
     it = site(kind, posts_for(kind, 130) + posts_for(kind, 20, day=-1, first=1) + posts_for(kind, 20, day=1, first=30))
     it.collect()
     assert [record.time for record in it.records()] == [post.time for post in it.server.posts[:130]]

@@ -1,9 +1,11 @@
 """Each check is tripped by real trouble in a real run."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from stance_tasks.influence import ranking
+from stance_tasks.models.lstm import LstmModel
 from stance_tasks.opinion import paper
 from stance_tasks.pipeline.collect import collect
 from stance_tasks.pipeline.steps import assemble, text
@@ -63,7 +65,7 @@ def test_posts_lost_between_steps(trouble, monkeypatch):
 
 
 def test_broken_probabilities(trouble, monkeypatch):
-    monkeypatch.setattr(text.LstmModel, "predict", lambda self, posts: [[0.5, 0.5, 0.5]] * len(posts.lengths))
+    monkeypatch.setattr(LstmModel, "predict", lambda self, posts: np.full((len(posts.lengths), 3), 0.5))
     assert trouble(busy_day()) == {"probabilities_sum_to_1": True}
 
 

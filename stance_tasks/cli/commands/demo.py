@@ -81,4 +81,4 @@ def demo() -> None:
         "A simulated election: Maple's share against Cedar",
     )
     print("\nThe posts are made up. They show that the pipeline works, not how accurate it is on real ones.")
-    print(f'Next: stance status {study_file}\n      stance sql "SELECT * FROM daily_contest"')
+    print(f'Next: stance report {study_file}\n      stance sql "SELECT * FROM daily_contest"')
