@@ -17,7 +17,7 @@ from stance_tasks.errors import StanceError
 
 MAX_EXPANSION = 500
 DAMAGED = (igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError)
-_SMALL_BYTES, _READ_BYTES = 2**23, 2**14
+_SMALL_BYTES, _READ_BYTES = 2**23, 2**18
 _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
     b"\x1f\x8b": partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_GZIP),
     b"BZh": bz2.BZ2Decompressor,

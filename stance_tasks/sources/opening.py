@@ -40,7 +40,7 @@ def open_bytes(file: File) -> Iterator[IO[bytes]]:
     """The compression is told by the content, not the name."""
     with explaining_errors(file, NotImplementedError), file.open("rb") as stream:
         unpacked = unpack(str(file), stream)
-        yield io.BufferedReader(unpacked, 2**16) if unpacked else stream
+        yield io.BufferedReader(unpacked, BLOCK_BYTES) if unpacked else stream
     if unpacked and unpacked.is_cut:
         raise CutShortError(f"{file} is cut short: its compressed data ends too early.")
 

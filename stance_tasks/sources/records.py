@@ -64,7 +64,8 @@ def make_chunk(fields: pd.DataFrame, read: int, rejected: list[Rejection], skipp
     """Complete a reader's columns, and reject the records that lack an id or a time, with what they embed."""
     records = fields.reindex(columns=["line", *RECORD.names]).astype({f.name: _DTYPES[f.type] for f in RECORD})
     for name in (column.name for column in RECORD if column.type == pa.large_string()):
-        records[name] = records[name].str.replace("\0", "")
+        if records[name].str.contains("\0", regex=False).any():
+            records[name] = records[name].str.replace("\0", "")
     # An account whose id is unknown goes by its handle.
     records["author"] = records["author"].fillna(records["handle"].str.lower())
     own = ~records["context"]

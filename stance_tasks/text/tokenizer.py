@@ -41,8 +41,12 @@ def cut(piece: str) -> list[str]:
     """The tokens of one piece of text."""
     if not piece.isascii():
         piece = unicodedata.normalize("NFKC", piece).translate(_PLAIN_QUOTES)
-    elif piece.isalpha() and len(piece) <= MAX_TOKEN_LENGTH:
-        return [piece.lower()]
+    elif len(piece) <= MAX_TOKEN_LENGTH and (stem := piece.rstrip(".,!?")):
+        # Most pieces are one word or tag and perhaps some marks, which needs no pattern.
+        if stem.isalpha():
+            return [stem.lower(), *piece[len(stem) :]]
+        if is_tag(stem) and stem[1:].replace("_", "").isalnum():
+            return [stem, *piece[len(stem) :]]
     return [token if is_tag(token) else token.lower() for token in _TOKEN.findall(piece)]
 
 

@@ -8,7 +8,7 @@ from stance_tasks.study import Topic
 from stance_tasks.text.language import identify_languages
 from stance_tasks.text.matching import match_topics
 from stance_tasks.text.subjectivity import score_polarity
-from stance_tasks.text.tokenizer import tokenize
+from stance_tasks.text.tokenizer import cut, tokenize
 from stance_tasks.text.tokens import Tokens
 from stance_tasks.text.words import all_words, content_words
 
@@ -94,3 +94,8 @@ def test_languages_come_from_tags_or_else_from_the_text():
     texts = pd.Series([spanish, spanish, "We will not vote for that party again", "#Maple", "ok"])
     tags = pd.Series([None, "und", None, None, "zh-TW"], dtype="str")
     assert list(identify_languages(texts, ["en"], tags)) == ["es", "es", "en", "en", "zh"]
+
+
+@given(st.from_regex(r"[#@]?[aBn_3]{0,4}[.,!?:']{0,2}", fullmatch=True))
+def test_the_shortcut_for_plain_pieces_agrees_with_the_pattern(piece):
+    assert cut(piece) == cut(piece + "\u200b")  # a zero-width space is no token, and no ASCII
