@@ -59,6 +59,11 @@ def seal_day(db: Database, study: Study, day: date) -> None:
             for table in ["work.outputs", "work.held_days", *(table.name for table in tables)]:
                 db.delete(table, study=study.name, day=day)
             db.execute(
+                "DELETE FROM work.audit_voters USING work.audits WHERE audit_voters.audit = audits.audit"
+                " AND audits.study = %s AND %s BETWEEN first_day AND last_day",
+                [study.name, day],
+            )
+            db.execute(
                 "INSERT INTO published.coverage (study, day, state, note, sealed)"
                 " VALUES (%s, %s, 'failed', 'sealed before it was published', true)"
                 " ON CONFLICT (study, day) DO UPDATE SET sealed = true",

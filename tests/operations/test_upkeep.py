@@ -29,8 +29,9 @@ def tables_holding(db, text):
     return {name for [name] in tables if db.value(f"SELECT count(*) FROM {name} AS it WHERE it::text ~ %s", [text])}
 
 
-def test_sealing_erases_posts_and_accounts_and_keeps_every_figure(db, stance, election):
+def test_sealing_erases_posts_and_accounts_and_keeps_every_figure(db, stance, election, tmp_path):
     run(db, election)
+    stance("audit", "sample", election, "--out", tmp_path / "audit.csv")
     before = figures(db)
     handles_and_accounts = r"simulated_\d|x:\d"
     assert tables_holding(db, handles_and_accounts)
