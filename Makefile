@@ -36,7 +36,7 @@ $(UV):
 	.tools/bin/pip install --quiet uv==0.14.0
 
 .venv/.installed: requirements.lock pyproject.toml | $(UV)
-	$(UV) venv --quiet --allow-existing --python .tools/bin/python .venv
+	$(UV) venv --quiet --seed --allow-existing --python .tools/bin/python .venv
 	$(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --requirement requirements.lock --editable .
 	touch $@
 

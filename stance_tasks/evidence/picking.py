@@ -79,7 +79,7 @@ def _score_by(method: str, corpus: Corpus, topic: Topic) -> np.ndarray:
     if method not in methods:
         raise StanceError(
             f'The evidence method "{method}" needs a parser for each of the study\'s languages. '
-            "Install stance-tasks[parser], then a pipeline, as in `python -m spacy download en_core_web_sm`."
+            "Install the extra `parser`, then a pipeline, as in `python -m spacy download en_core_web_sm`."
         )
     return methods[method](corpus, topic)
 

@@ -32,7 +32,7 @@ def _import_transformers() -> Any:
         import torch  # noqa: F401
         import transformers
     except ImportError:
-        raise StanceError('Hugging Face models need an extra: pip install "stance-tasks[transformers]".') from None
+        raise StanceError('Hugging Face models need an extra. In the clone: pip install ".[transformers]".') from None
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     return transformers

@@ -25,7 +25,7 @@ def test_without_the_extra_the_error_says_how_to_get_it(stance, tmp_path, monkey
     monkeypatch.setitem(sys.modules, "torch", None)
     find_folder.cache_clear()
     file = write_table(tmp_path / "a.csv", labelled(TONES))
-    assert "stance-tasks[transformers]" in stance("score", file, "--model", f"{tmp_path}/", fails=True).error
+    assert ".[transformers]" in stance("score", file, "--model", f"{tmp_path}/", fails=True).error
 
 
 def test_a_fine_tuned_folder_scores_a_study_in_another_language(base, db, stance, tmp_path):
