@@ -19,8 +19,8 @@ from stance_tasks.store.connecting import open_database
 from stance_tasks.store.server import PrivateServer
 from stance_tasks.study import load_study
 
-# The first timed days come after the 30 that fill an open study's period.
-TIMED = {"days 31 to 37": range(30, 37), "days 359 to 365": range(358, 365)}
+# The first timed days come after the longest window has filled: evidence looks back up to 60 days.
+TIMED = {"days 62 to 68": range(61, 68), "days 359 to 365": range(358, 365)}
 
 
 def measure(folder: Path, records: int) -> None:
