@@ -6,6 +6,7 @@ It uses a database of its own. `--tuning` scores the accounts that the settings 
 """
 
 import argparse
+import gzip
 import json
 import re
 import tempfile
@@ -27,7 +28,7 @@ from stance_tasks.store.server import PrivateServer
 from stance_tasks.study import Study, load_study
 
 SHARES = (0.2, 0.5, 0.8)
-DRAWS, RESAMPLED_DRAWS, AUDITS, AUDIT_SIZE = 20, 5, 2000, 300
+DRAWS, RESAMPLED_DRAWS, AUDITS, AUDIT_SIZE, RINGS = 20, 5, 2000, 300, 3
 FIGURES = ["accuracy", "decided", "recall_favor", "recall_against", "share_error", "neutral_given_a_side"]
 Lines = Iterator[str]
 
@@ -67,6 +68,14 @@ class Bench:
         with reading(self.db, study) as settlement:
             rows = count_range(settlement).ballots.rows
         return rows.set_index(rows["voter"].str.partition(":")[2])
+
+    def shares(self, study: Study) -> dict[str, float]:
+        """The first topic's share of the period, by method."""
+        query = (
+            "SELECT method, share FROM results.estimates WHERE study = %s AND span = 'period' AND topic = %s"
+            " AND platform = 'all' AND language = 'all'"
+        )
+        return dict(self.db.rows(query, [study.name, next(iter(study.topics))]))
 
 
 def show(title: str, scores: pd.Series) -> str:
@@ -167,22 +176,25 @@ def repeat_audits(ballots: pd.DataFrame, labels: pd.DataFrame) -> Lines:
 
 
 def measure_lockstep(bench: Bench, folder: Path) -> Lines:
-    path = simulate_election(bench.folder / "ring", "ring", 7, 6000, 6000, seed=1, lockstep=0.3)
-    voters = bench.ballots(bench.run_file(path)).drop_duplicates("voter")
-    in_ring = voters.index.isin((path.parent / "ring.txt").read_text().split())
-    truth = json.loads((path.parent / "truth.json").read_text())["period"]["maple"]
-    shares = dict(
-        bench.db.rows(
-            "SELECT method, share FROM results.estimates WHERE study = 'ring' AND span = 'period' AND topic = 'maple'"
-            " AND platform = 'all' AND language = 'all'"
+    """Each simulated week is run twice: as it is, and with the ring's records taken out of the archive."""
+    for seed in range(1, RINGS + 1):
+        path = simulate_election(bench.folder / f"ring{seed}", f"ring{seed}", 7, 6000, 6000, seed, lockstep=0.3)
+        ring = set((path.parent / "ring.txt").read_text().split())
+        truth = json.loads((path.parent / "truth.json").read_text())["period"]["maple"]
+        study = bench.run_file(path)
+        flagged, shares = bench.ballots(study).drop_duplicates("voter")["lockstep"], bench.shares(study)
+        in_ring = flagged.index.isin(ring)
+        for archive in path.parent.glob("archive/*"):
+            lines = gzip.decompress(archive.read_bytes()).splitlines(keepends=True)
+            archive.write_bytes(
+                gzip.compress(b"".join(it for it in lines if json.loads(it)["user"]["id_str"] not in ring))
+            )
+        path.write_text(path.read_text().replace(study.name, f"ringless{seed}"))
+        yield (
+            f"Simulated ring {seed}: {flagged[in_ring].mean():.1%} of it flagged and {flagged[~in_ring].mean():.2%}"
+            f" of the others; share {shares['combined']:.1%}, without lockstep {shares['combined/no_lockstep']:.1%},"
+            f" had there been no ring {bench.shares(bench.run_file(path))['combined']:.1%}, truth {truth:.1%}"
         )
-    )
-    flagged = voters["lockstep"]
-    yield (
-        f"Simulated ring: {flagged[in_ring].mean():.1%} of it flagged and {flagged[~in_ring].mean():.2%}"
-        f" of the others; share {shares['combined']:.1%}, without lockstep {shares['combined/no_lockstep']:.1%},"
-        f" truth {truth:.1%}"
-    )
 
 
 PARTS = {

@@ -41,7 +41,8 @@ def digest_day(
     topics: pd.DataFrame,
     stances: pd.DataFrame,
 ) -> Activity:
-    """`posts` has `post, account, unit, platform, context, time, tokens, language, sentiment`.
+    """`posts` has `post, account, unit, platform, context, time, tokens, language, sentiment`, and `subjective`: the
+    probability that the post has a tone.
 
     `reposts` has `account, platform, time, repost_of`, and `votes`: whether it makes its account a voter.
     """
@@ -58,8 +59,9 @@ def digest_day(
         carriers.append(written | finder.posts_at(found))
         seed_voters.append(pd.concat([named, posts.loc[written, "voter"]]).drop_duplicates())
     keys = terms.key_copies()
+    kept = ["post", "voter", "unit", "platform", "context", "language", "sentiment", "subjective"]
     return Activity(
-        posts[["post", "voter", "unit", "platform", "context", "language", "sentiment"]].assign(copy=keys[:, 0]),
+        posts[kept].assign(copy=keys[:, 0]),
         reposts[["account", "platform", "repost_of", "votes"]],
         topics[list(study.topics)].to_numpy(bool),
         stances.reindex(index=posts.index, columns=list(study.topics)).fillna(0).to_numpy(np.float32),

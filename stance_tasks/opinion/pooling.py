@@ -10,10 +10,13 @@ from stance_tasks.opinion.window import Window
 from stance_tasks.study import Study
 
 # Log-odds for using only one side's seeds, for being a seed account, and for one post that a classifier is sure of.
-_SEED, _SEED_ACCOUNT, _CLASSIFIER = 2.2, 2 * CERTAIN, 3.0
+_SEED, _SEED_ACCOUNT, _CLASSIFIER = 2.2, 4 * CERTAIN, 3.0
+# A seed is also used in mockery, so it counts for this much where the account's other words can be read.
+_BESIDE_WORDS = 0.5
+_ALOOF, _MANY_REPOSTS, _LEANS = 0.6, 5, 1.2
 # Evidence decides when it is above this part of what is usual on its side, and above a floor. The floor grows with
 # the root of an account's records: one that says much and barely leans has no side.
-_PART_OF_USUAL, _FLOOR, _HIGHEST_FLOOR = 0.24, 0.12, 0.7
+_PART_OF_USUAL, _FLOOR, _HIGHEST_FLOOR = 0.15, 0.1, 0.5
 # Without a text model, seeds and graph must reach this part of the voters; the less they reach, the less lopsided
 # they may be, or the figure would only say whose seeds are the more popular.
 _MIN_REACH, _MIN_MINORITY = 0.1, 0.5
@@ -50,7 +53,15 @@ def pool(study: Study, window: Window, topic: str, kept: np.ndarray) -> Pooled:
     # With three rivals, opposing one says nothing of the others, whoever else writes that way.
     aside = np.array([study.is_contest and sign == 0 for sign in point_seeds(study, topic)], np.float32)
     opposes_only = (window.voiced @ (window.seeds @ aside) > 0) & (known == 0)
-    return _add_graph(window, known + np.where(opposes_only, 0, written), follows_sides)
+    if follows_sides:
+        written *= 1 - _rate_aloofness(window, spread.scores)
+    return _add_graph(window, _BESIDE_WORDS * known + np.where(opposes_only, 0, written), follows_sides)
+
+
+def _rate_aloofness(window: Window, spread: np.ndarray) -> np.ndarray:
+    """An account that reposts much and leans nowhere is likely to have no side, whatever its words resemble."""
+    busy = window.reposted / (window.reposted + _MANY_REPOSTS)
+    return _ALOOF * busy * np.maximum(1 - np.abs(spread) / _LEANS, 0)
 
 
 def _weigh_seeds(study: Study, window: Window, signs: np.ndarray) -> np.ndarray:

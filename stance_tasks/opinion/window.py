@@ -42,7 +42,8 @@ class Window:
         self.voiced_today = self._link(self._posts_today, self._reposts_today)
         self.wrote_today = self._link(self._posts_today, self._reposts_today[:0])
         # 0 for a voter who is known only as the author of an original.
-        self.records = np.bincount(np.r_[self._author[~posts["context"]], self._reposter], minlength=len(self.voters))
+        self.reposted = np.bincount(self._reposter, minlength=len(self.voters))
+        self.records = self.reposted + np.bincount(self._author[~posts["context"]], minlength=len(self.voters))
 
     def _link(self, posts: np.ndarray, reposts: np.ndarray) -> sparse.csr_array:
         reposts = reposts[self._original[reposts] >= 0]
@@ -68,7 +69,9 @@ class Window:
         by_day = np.split(read, np.searchsorted(read, starts[1:-1]))
         terms = [day.terms[rows - start] for day, rows, start in zip(self._days, by_day, starts, strict=False)]
         wrote = self._link(read, read[:0])[:, read]
-        return Wording(wrote, sparse.vstack(terms, "csr"), self.posts["copy"].to_numpy()[read])
+        ages = np.repeat(np.arange(len(by_day))[::-1], list(map(len, by_day)))
+        posts = self.posts[["copy", "subjective"]].iloc[read].assign(day=ages)
+        return Wording(wrote, sparse.vstack(terms, "csr"), posts)
 
     @cached_property
     def seed_voters(self) -> list[np.ndarray]:
