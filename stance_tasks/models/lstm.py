@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from stance_tasks.models.network import NetworkModel
+from stance_tasks.cores import side_by_side
+from stance_tasks.models.network import BATCH_SIZE, PADDING, Encoded, NetworkModel
 
 WEIGHTS = ("embeddings", "input_weights", "recurrent_weights", "bias", "output_weights", "output_bias")
 
@@ -17,6 +18,18 @@ class LstmModel(NetworkModel):
     kind = "lstm"
     weight_names = WEIGHTS
 
+    def predict(self, posts: Encoded) -> np.ndarray:
+        """Batches have one shape, so that XLA compiles once. Posts go by length, so that few steps are padding."""
+        results = np.empty((len(posts.lengths), len(self.labels)), np.float32)
+        order, forward = np.argsort(posts.lengths, kind="stable"), self._forward
+
+        def fill(start: int) -> None:
+            rows = order[start : start + BATCH_SIZE]
+            results[rows] = forward(posts.pad(rows, BATCH_SIZE, self.architecture.max_length))[: len(rows)]
+
+        side_by_side(fill, range(0, len(order), BATCH_SIZE))
+        return results
+
     @cached_property
     def _forward(self) -> Callable[[np.ndarray], np.ndarray]:
         import tensorflow as tf
@@ -25,9 +38,9 @@ class LstmModel(NetworkModel):
             tf.constant(self.weights[name], tf.float32) for name in WEIGHTS
         )
         # A word's share of the gates never changes, so it is multiplied out once and not at every occurrence.
-        word_gates = embeddings @ input_weights + bias
+        weights = embeddings @ input_weights + bias, recurrent, output, output_bias
         run = _compile_forward_pass(self.architecture.activation, self.architecture.pooling)
-        return lambda numbers: run(numbers.T, word_gates, recurrent, output, output_bias).numpy()
+        return lambda numbers: run(numbers.T, *weights).numpy()
 
 
 @cache
@@ -36,22 +49,27 @@ def _compile_forward_pass(activation: str, pooling: str) -> Any:
 
     squash = getattr(tf.nn, activation)
     matrix, vector = tf.TensorSpec([None, None]), tf.TensorSpec([None])
+    signature = [tf.TensorSpec([None, None], tf.int32), matrix, matrix, matrix, vector]
 
-    @tf.function(
-        input_signature=[tf.TensorSpec([None, None], tf.int32), matrix, matrix, matrix, vector], autograph=False
-    )
+    def sigmoid(values: Any) -> Any:
+        return 0.5 + 0.5 * tf.tanh(0.5 * values)  # the same, without a division
+
+    @tf.function(input_signature=signature, autograph=False, jit_compile=True)
     def forward(steps: Any, word_gates: Any, recurrent: Any, output: Any, output_bias: Any) -> Any:
         def advance(gates: Any, cell: Any) -> tuple[Any, Any]:
             admit, keep, candidate, reveal = tf.split(gates, 4, axis=1)
-            cell = tf.sigmoid(keep) * cell + tf.sigmoid(admit) * squash(candidate)
-            return tf.sigmoid(reveal) * squash(cell), cell
+            cell = sigmoid(keep) * cell + sigmoid(admit) * squash(candidate)
+            return sigmoid(reveal) * squash(cell), cell
 
         def read_word(step: Any, state: Any, cell: Any, pooled: Any) -> tuple[Any, ...]:
-            state, cell = advance(tf.gather(word_gates, steps[step]) + state @ recurrent, cell)
-            return step + 1, state, cell, tf.maximum(pooled, state) if pooling == "max" else state
+            words = tf.gather(steps, step)
+            state, cell = advance(tf.gather(word_gates, words) + state @ recurrent, cell)
+            with_word = tf.maximum(pooled, state) if pooling == "max" else state
+            return step + 1, state, cell, tf.where(words[:, None] == PADDING, pooled, with_word)
 
+        longest = tf.reduce_sum(tf.sign(tf.reduce_max(steps, axis=1)))
         state, cell = advance(tf.gather(word_gates, steps[0]), 0.0)
-        *_, pooled = tf.while_loop(lambda step, *_: step < tf.shape(steps)[0], read_word, (1, state, cell, state))
+        *_, pooled = tf.while_loop(lambda step, *_: step < longest, read_word, (1, state, cell, state))
         return tf.nn.softmax(pooled @ output + output_bias)
 
     return forward

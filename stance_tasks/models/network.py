@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
@@ -10,6 +9,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 
+from stance_tasks.cores import side_by_side
 from stance_tasks.models.archive import pack, unpack
 from stance_tasks.text.tokenizer import tokenize
 from stance_tasks.text.tokens import Tokens
@@ -21,7 +21,7 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
 
 PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
-_BATCH_SIZE = 256
+BATCH_SIZE = 256
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,14 @@ class Encoded:
                 numbers = self.numbers[self.starts[rows, None] + np.arange(length)]
                 yield rows, numbers if length else np.full((len(rows), 1), UNKNOWN, np.int32)
 
+    def pad(self, rows: np.ndarray, size: int, width: int) -> np.ndarray:
+        """These posts' word numbers in an array of `size` × `width`."""
+        numbers = np.full((size, width), PADDING, np.int32)
+        numbers[:, 0] = UNKNOWN
+        row, step = np.nonzero(np.arange(width) < self.lengths[rows, None])
+        numbers[row, step] = self.numbers[self.starts[rows][row] + step]
+        return numbers
+
     def apply(self, read: Callable[[np.ndarray], np.ndarray], width: int) -> np.ndarray:
         """A row per post of what `read` makes of its batch."""
         results = np.empty((len(self.lengths), width), np.float32)
@@ -84,8 +92,7 @@ class Encoded:
         def fill(batch: tuple[np.ndarray, np.ndarray]) -> None:
             results[batch[0]] = read(batch[1])
 
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            list(pool.map(fill, self.batches(_BATCH_SIZE)))
+        side_by_side(fill, list(self.batches(BATCH_SIZE)))
         return results
 
     def average(self, embeddings: np.ndarray) -> np.ndarray:

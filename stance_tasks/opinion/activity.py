@@ -36,19 +36,19 @@ def name_voters(posts: pd.DataFrame) -> pd.Series:
 def digest_day(
     study: Study,
     posts: pd.DataFrame,
+    tokens: Tokens,
     reposts: pd.DataFrame,
     accounts: pd.DataFrame,
     topics: pd.DataFrame,
     stances: pd.DataFrame,
 ) -> Activity:
-    """`posts` has `post, account, unit, platform, context, time, tokens, language, sentiment`, and `subjective`: the
+    """`posts` has `post, account, unit, platform, context, time, language, sentiment`, and `subjective`: the
     probability that the post has a tone.
 
     `reposts` has `account, platform, time, repost_of`, and `votes`: whether it makes its account a voter.
     """
     posts = posts.assign(voter=name_voters(posts))
     reposts = reposts[reposts["account"].notna()]
-    tokens = Tokens.split(posts["tokens"])
     finder, terms = TermFinder(tokens), Terms(tokens)
     masked, carriers, seed_voters = np.zeros(len(tokens.codes), bool), [], []
     for seed in list_seeds(study):

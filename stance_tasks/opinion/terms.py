@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stance_tasks.text.matching import fold
+from stance_tasks.text.matching import fold_all
 from stance_tasks.text.tokenizer import is_tag
 from stance_tasks.text.tokens import Tokens
 
@@ -18,7 +18,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 class Terms:
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
-        self._hashes = pd.util.hash_array(np.array([fold(it) for it in tokens.vocabulary], object), categorize=False)
+        self._hashes = pd.util.hash_array(fold_all(tokens.vocabulary).to_numpy(object), categorize=False)
 
     def count(self, masked: np.ndarray) -> sparse.csr_array:
         """A row per post: its tokens and its pairs of neighbouring words. `masked` marks tokens to leave out."""

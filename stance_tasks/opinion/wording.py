@@ -66,7 +66,7 @@ class Wording:
         return partisan * (first + second) / 2 / self._bulk
 
     def _balance_days(self, leanings: np.ndarray) -> np.ndarray:
-        """Give both sides the same mix of days, or a day's news would pass for the words of the side busier that day."""
+        """Give both sides the same mix of days, or a day's news would pass for the busier side's words."""
         sides = np.maximum([leanings, -leanings], 0).astype(np.float32)
         mixes = (sides * self._weight) @ self._days + _FEW_A_DAY
         mixes /= mixes.sum(axis=1, keepdims=True)

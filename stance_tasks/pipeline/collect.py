@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
+from stance_tasks.cores import count_threads, read_ahead
 from stance_tasks.errors import StanceError
 from stance_tasks.pipeline.fingerprints import fingerprint
 from stance_tasks.pipeline.forget import honour_notices
-from stance_tasks.pipeline.parallel import count_threads, map_in_threads
+from stance_tasks.pipeline.parallel import map_in_threads
 from stance_tasks.pipeline.passes import collect_platform
 from stance_tasks.pipeline.planning import find_stale, plan_days
 from stance_tasks.pipeline.publish import publish_failure
@@ -101,7 +102,7 @@ def _collect_files(db: Database, study: Study, source: FileSource) -> None:
         if old and (old.digest, old.settings) == (batch.digest, settings):
             db.execute("UPDATE work.batches SET signature = %s WHERE batch = %s", [batch.signature, old.batch])
         else:
-            store_batch(db, study, batch, read_file(path, source, study.timezone), old)
+            store_batch(db, study, batch, read_ahead(read_file(path, source, study.timezone)), old)
 
     current = {
         origin for origin, old in known.items() if (old.signature, old.settings) == (signatures.get(origin), settings)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from stance_tasks.pipeline.models import ModelReference
@@ -12,6 +13,7 @@ from stance_tasks.store.batches import Intake
 from stance_tasks.store.database import Database
 from stance_tasks.store.outputs import Output, load_frame
 from stance_tasks.study import Study
+from stance_tasks.text.tokens import Tokens
 
 
 @dataclass
@@ -30,6 +32,11 @@ class StoredDay:
         if name in self.frames_at_hand:
             return self.frames_at_hand[name][columns or slice(None)]
         return load_frame(self.db, list(self.outputs.values()), name, columns)
+
+    def tokens(self) -> Tokens:
+        """Those of each row of `posts`."""
+        offsets = np.concatenate([[0], np.cumsum(self.frame("texts", ["length"])["length"])])
+        return Tokens(self.frame("vocabulary")["token"].tolist(), self.frame("tokens")["code"].to_numpy(), offsets)
 
 
 @dataclass(kw_only=True)

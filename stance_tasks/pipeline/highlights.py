@@ -10,7 +10,6 @@ from stance_tasks.pipeline.evidence import link_posts
 from stance_tasks.pipeline.settlement import PublishedDay
 from stance_tasks.pipeline.steps.rank import load_ranks
 from stance_tasks.text.terms import count_terms
-from stance_tasks.text.tokens import Tokens
 
 TERMS, LEAST_AUTHORS, TOP_POSTS = 500, 3, 10
 _VOTES = pa.schema(
@@ -72,7 +71,7 @@ def _tally_hours(day: PublishedDay, records: pd.DataFrame) -> pd.DataFrame:
 def _list_terms(day: PublishedDay, posts: pd.DataFrame) -> pd.DataFrame:
     own = ~posts["context"]
     author, authors = pd.factorize(posts.loc[own, "voter"])
-    counts = count_terms(Tokens.split(day.frame("texts", ["tokens"]).loc[own, "tokens"]), author)
+    counts = count_terms(day.tokens().take(np.flatnonzero(own)), author)
     top = counts[counts >= LEAST_AUTHORS].sort_index().nlargest(TERMS)
     return top.rename_axis("term").reset_index(name="accounts").assign(share=lambda it: it["accounts"] / len(authors))
 

@@ -11,7 +11,6 @@ from stance_tasks.opinion.communities import find_communities, link_accounts, ra
 from stance_tasks.pipeline.highlights import publish_highlights
 from stance_tasks.pipeline.settlement import PublishedDay, Settlement
 from stance_tasks.sources.polls import read_polls
-from stance_tasks.text.tokens import Tokens
 
 # Raise it when the same days would give other rows.
 VERSION = 1
@@ -110,7 +109,7 @@ def _map_communities(days: list[PublishedDay]) -> pd.DataFrame:
 def _load_links(day: PublishedDay) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Who reposted whom, and who wrote which hashtag."""
     posts = day.frame("posts", ["post", "account"])
-    tags = Tokens.split(day.frame("texts", ["tokens"])["tokens"]).flat_map(lambda it: [it.lower()] * (it[0] == "#"))
+    tags = day.tokens().flat_map(lambda it: [it.lower()] * (it[0] == "#"))
     uses = {
         "account": posts["account"].array.take(tags.owners),
         "hashtag": pd.array(tags.vocabulary, "str")[tags.codes],

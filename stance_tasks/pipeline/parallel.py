@@ -1,7 +1,6 @@
-"""Works on several files or days at once. Threads do: Arrow, TensorFlow, isal and Postgres run outside the GIL."""
+"""Works on several files or days at once."""
 
 import importlib
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -11,18 +10,12 @@ from stance_tasks.store.database import Database
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-MAX_THREADS = 4
 
 
 def import_libraries() -> None:
     """Those that the steps import late. Two threads that import one at once may each get half of it."""
     for library in ("great_expectations", "sklearn.linear_model", "sklearn.feature_extraction.text", "tensorflow"):
         importlib.import_module(library)
-
-
-def count_threads(items: int) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(min(items, cores or 1, MAX_THREADS), 1)
 
 
 def map_in_threads(

@@ -24,7 +24,8 @@ def find_camps(db: Database, study: Study, first: date | None, last: date | None
             return pd.concat([day.frame(name, columns) for day in days], ignore_index=True)
 
         posts = load("posts", ["post", "account", "text", "context"])
-        posts = posts.join([load("texts", ["tokens"]), load("scores", ["sentiment"])])
+        tokens = pd.concat([day.tokens().join() for day in days], ignore_index=True)
+        posts = posts.join(load("scores", ["sentiment"])).assign(tokens=tokens)
         posts = posts.sort_values("context", kind="stable").drop_duplicates("post")
         topics, reposts = load("topics").loc[posts.index], load("reposts", ["account", "repost_of"])
         accounts = load("accounts", ["account", "handle", "author"]).drop_duplicates("account").set_index("account")

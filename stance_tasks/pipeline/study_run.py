@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 
+from stance_tasks.cores import count_threads
 from stance_tasks.pipeline.checking import CheckFailedError
 from stance_tasks.pipeline.collect import collect
 from stance_tasks.pipeline.day import Day
-from stance_tasks.pipeline.parallel import count_threads, import_libraries, map_in_threads
+from stance_tasks.pipeline.parallel import import_libraries, map_in_threads
 from stance_tasks.pipeline.planning import find_stale, plan_days
 from stance_tasks.pipeline.retention import seal_expired
 from stance_tasks.pipeline.running import run_day

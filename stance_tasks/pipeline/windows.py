@@ -30,7 +30,7 @@ class Windows:
 
 def _read_activity(day: PublishedDay) -> Activity:
     posts = day.frame("posts", ["post", "account", "unit", "platform", "context", "time"])
-    posts = posts.join([day.frame("texts", ["tokens", "language"]), day.frame("scores", ["sentiment", "neutral"])])
+    posts = posts.join([day.frame("texts", ["language"]), day.frame("scores", ["sentiment", "neutral"])])
     reposts = day.frame("reposts", ["account", "platform", "time", "repost_of", "source"])
     # Reposters who were fetched for chosen posts are no sample of the day's, so they are evidence but cast no vote.
     selected = day.db.rows(
@@ -42,6 +42,7 @@ def _read_activity(day: PublishedDay) -> Activity:
     return digest_day(
         day.study,
         posts.assign(subjective=1 - posts["neutral"]),
+        day.tokens(),
         reposts.assign(votes=~silent),
         day.frame("accounts", ["account", "platform", "author", "handle"]),
         day.frame("topics"),

@@ -64,7 +64,7 @@ def make_chunk(fields: pd.DataFrame, read: int, rejected: list[Rejection], skipp
     """Complete a reader's columns, and reject the records that lack an id or a time, with what they embed."""
     records = fields.reindex(columns=["line", *RECORD.names]).astype({f.name: _DTYPES[f.type] for f in RECORD})
     for name in (column.name for column in RECORD if column.type == pa.large_string()):
-        if records[name].str.contains("\0", regex=False).any():
+        if _may_hold_nul(records[name]):
             records[name] = records[name].str.replace("\0", "")
     # An account whose id is unknown goes by its handle.
     records["author"] = records["author"].fillna(records["handle"].str.lower())
@@ -79,6 +79,12 @@ def make_chunk(fields: pd.DataFrame, read: int, rejected: list[Rejection], skipp
     records.loc[records["repost_of"].notna(), ["text", "quote_of", "reply_to", "likes", "shares", "comments"]] = None
     clean = [Rejection(line, reason, record[:_EXCERPT].replace("\0", "")) for line, reason, record in sorted(rejected)]
     return Chunk(records, read, clean, skipped)
+
+
+def _may_hold_nul(texts: pd.Series) -> bool:
+    """Postgres refuses it. One look at the bytes of all the texts is far quicker than one at each."""
+    parts = pa.chunked_array(pa.array(texts)).chunks
+    return any(b"\0" in bytes(part.buffers()[-1] or b"") for part in parts)
 
 
 def make_id(*parts: object) -> str:

@@ -91,7 +91,9 @@ def _parse_as_platforms_write(texts: pd.Series) -> pd.Series:
     with suppress(pa.ArrowInvalid):
         pc.cast(strings[:1], TIME)  # a cast goes on to the end after a failure, and failing is slow
         return pc.cast(strings, TIME).to_pandas().set_axis(texts.index)
-    times = pc.strptime(strings, "%a %b %d %H:%M:%S %z %Y", "us", error_is_null=True)
+    distinct = pc.unique(strings)
+    times = pc.strptime(distinct, "%a %b %d %H:%M:%S %z %Y", "us", error_is_null=True)
+    times = times.take(pc.index_in(strings, distinct))
     return times.to_pandas().set_axis(texts.index)
 
 

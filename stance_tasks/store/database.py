@@ -107,6 +107,8 @@ class Database:
     def insert(self, table: str, frame: pd.DataFrame, **constants: object) -> None:
         """Add a frame's rows, each with the `constants` as further columns."""
         rows = pa.Table.from_pandas(frame, preserve_index=False)
+        # The session's zone is UTC, and Arrow writes a time ten times faster without one.
+        rows = rows.cast(pa.schema(map(_drop_zone, rows.schema)))
         for name, constant in constants.items():
             rows = rows.append_column(name, pa.repeat(constant, len(rows)))
         columns = sql.SQL(", ").join(map(sql.Identifier, rows.column_names))
@@ -129,3 +131,7 @@ class Database:
         with self.transaction():
             self.delete(table, **key)
             self.insert(table, frame, **key)
+
+
+def _drop_zone(field: pa.Field) -> pa.Field:
+    return field.with_type(pa.timestamp(field.type.unit)) if pa.types.is_timestamp(field.type) else field

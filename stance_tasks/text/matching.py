@@ -1,7 +1,6 @@
 """Finds keywords and seeds in tokenized posts."""
 
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
 
@@ -27,6 +26,12 @@ def fold(token: str) -> str:
     return simplify(unicodedata.normalize("NFC", plain)) or token
 
 
+def fold_all(tokens: list[str]) -> pd.Series:
+    folded = pd.Series(tokens, dtype="str")
+    others = ~folded.str.isascii()
+    return folded.str.lower().mask(others, folded[others].map(fold))
+
+
 def _words_of(term: str) -> list[str]:
     return [fold(token) for piece in term.split() for token in cut(piece)]
 
@@ -45,13 +50,8 @@ class TermFinder:
 
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
-        self._codes: dict[str, list[int]] = defaultdict(list)
-        self._tags: list[tuple[int, str]] = []
-        for code, token in enumerate(tokens.vocabulary):
-            folded = fold(token)
-            self._codes[folded].append(code)
-            if is_tag(token):
-                self._tags.append((code, folded.replace("_", "")))
+        self._folded = fold_all(tokens.vocabulary)
+        self._tags = self._folded[self._folded.str.startswith(("#", "@"))].str.replace("_", "")
 
     def locate(self, terms: Iterable[str]) -> np.ndarray:
         """For each entry of `tokens.codes`, whether it is part of an occurrence of one of the terms."""
@@ -75,15 +75,16 @@ class TermFinder:
         return wanted[self._tokens.codes]
 
     def _tags_holding(self, name: str) -> list[int]:
-        vocabulary = self._tokens.vocabulary
-        return [code for code, letters in self._tags if name in letters and _is_part_of(name, vocabulary[code])]
+        candidates = self._tags.index[self._tags.str.contains(name, regex=False)]
+        return [code for code in candidates if _is_part_of(name, self._tokens.vocabulary[code])]
 
     def _find_phrase(self, words: list[str]) -> np.ndarray:
         tokens = self._tokens
-        starts = np.flatnonzero(self._is_one_of(self._codes.get(words[0], [])))
+        first, *rest = ((self._folded == word).to_numpy() for word in words)
+        starts = np.flatnonzero(first[tokens.codes])
         starts = starts[starts + len(words) <= tokens.offsets[tokens.owners[starts] + 1]]
-        for distance, word in enumerate(words[1:], 1):
-            starts = starts[np.isin(tokens.codes[starts + distance], self._codes.get(word, []))]
+        for distance, is_word in enumerate(rest, 1):
+            starts = starts[is_word[tokens.codes[starts + distance]]]
         return (starts[:, None] + np.arange(len(words))).ravel()
 
 

@@ -34,7 +34,7 @@ _TAG_PART = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\d+")
 
 def tokenize(texts: Sequence[str] | pd.Series) -> Tokens:
     """Words come in lower case. Hashtags and handles keep their case, which marks the words in them."""
-    return Tokens.split(pc.replace_substring_regex(as_arrow(texts), LINK, " ")).flat_map(cut)
+    return Tokens.split(pc.replace_substring_regex(as_arrow(texts), LINK, " "), cut)
 
 
 def cut(piece: str) -> list[str]:
@@ -55,10 +55,13 @@ def is_tag(token: str) -> bool:
     return token[0] in "#@"
 
 
-@lru_cache(maxsize=2**17)
 def split_tag(tag: str) -> tuple[str, ...]:
     """The words of a hashtag or handle: `#NeverTrump` and `#nevertrump` both give never, trump."""
+    return tuple(word for part in _TAG_PART.findall(tag) for word in _split_letters(part.lower()))
+
+
+@lru_cache(maxsize=2**18)
+def _split_letters(letters: str) -> Sequence[str]:
     import wordninja
 
-    parts = [part.lower() for part in _TAG_PART.findall(tag)]
-    return tuple(word for part in parts for word in (wordninja.split(part) if part.isascii() else [part]))
+    return wordninja.split(letters) if letters.isascii() else [letters]

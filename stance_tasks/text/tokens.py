@@ -28,14 +28,13 @@ class Tokens:
     offsets: np.ndarray
 
     @classmethod
-    def split(cls, texts: Sequence[str] | pd.Series | pa.Array) -> Self:
-        """Split at white space."""
-        pieces = pc.utf8_split_whitespace(as_arrow(texts))
-        flat = pieces.flatten()
-        filled = pc.binary_length(flat).to_numpy() > 0
-        encoded = flat.filter(filled).dictionary_encode()
-        offsets = np.concatenate([[0], np.cumsum(filled)])[pieces.offsets.to_numpy()]
-        return cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy(), offsets)
+    def split(
+        cls, texts: Sequence[str] | pd.Series | pa.Array, cut: Callable[[str], Sequence[str]] = str.split
+    ) -> Self:
+        """Split at ASCII white space, then `cut` each piece, which may be empty."""
+        pieces = pc.ascii_split_whitespace(as_arrow(texts))
+        encoded = pieces.flatten().dictionary_encode()
+        return cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy(), pieces.offsets.to_numpy()).flat_map(cut)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -47,7 +46,7 @@ class Tokens:
     @cached_property
     def owners(self) -> np.ndarray:
         """The post of each entry of `codes`."""
-        return np.repeat(np.arange(len(self)), self.lengths)
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
 
     def flat_map(self, replace: Callable[[str], Sequence[str]]) -> Self:
         """Replace each token by any number of tokens."""
@@ -60,6 +59,8 @@ class Tokens:
 
     def take(self, posts: np.ndarray) -> Self:
         """The posts at these positions."""
+        if len(posts) == len(self) and (posts == np.arange(len(self))).all():
+            return self
         taken = pa.LargeListArray.from_arrays(self.offsets, self.codes).take(posts)
         return type(self)(self.vocabulary, taken.flatten().to_numpy(), taken.offsets.to_numpy())
 

@@ -55,7 +55,13 @@ def test_a_forgotten_account_is_as_if_it_had_never_posted(db, tmp_path, stance, 
     write_lines(tmp_path / "a.jsonl", [*crowd(), *theirs, broken])
     study_file = write_study(tmp_path, end="2024-03-05", path="*.jsonl", topics=SEEDED)
     run(db, study_file)
-    assert find_traces(WORD) >= {"work.records", "work.quarantine", "published.posts", "frame posts", "frame texts"}
+    assert find_traces(WORD) >= {
+        "work.records",
+        "work.quarantine",
+        "published.posts",
+        "frame posts",
+        "frame vocabulary",
+    }
     assert find_traces(HANDLE) >= {"published.influencers", "frame accounts", "work.account_days"}
 
     assert "Days recomputed: 2" in stance("forget", "--account", f"@{HANDLE.upper()}").out

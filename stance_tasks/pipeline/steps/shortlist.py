@@ -15,7 +15,6 @@ from stance_tasks.pipeline.steps.rank import RANK, load_ranks
 from stance_tasks.pipeline.steps.text import FIND_TOPICS, PREPROCESS, SCORE
 from stance_tasks.store.outputs import Output
 from stance_tasks.text.matching import TermFinder
-from stance_tasks.text.tokens import Tokens
 
 SHORTLIST_POSTS = 50_000
 _COLUMNS = ["post", "platform", "id", "account", "unit", "time", "text", "url", "likes", "shares", "comments"]
@@ -27,7 +26,7 @@ def shortlist(day: Day) -> Output:
     posts = posts.assign(language=texts["language"], tone=scores["positive"] - scores["negative"])
     posts = posts.join([day.frame("topics").add_prefix("named/"), day.frame("stances").add_prefix("classified/")])
     posts = posts[~posts.pop("context") & posts["language"].isin(day.study.languages)]
-    tokens = Tokens.split(texts["tokens"].loc[posts.index])
+    tokens = day.tokens().take(posts.index.to_numpy())
     originals = find_originals(tokens, posts["time"].to_numpy("datetime64[us]"))
     rows, copies = np.unique(originals[originals >= 0], return_counts=True)
     posts = posts.iloc[rows].assign(copies=copies)

@@ -21,11 +21,18 @@ from stance_tasks.text.tokens import Tokens
 def preprocess(day: Day) -> Output:
     posts = day.frame("posts", ["text", "language"])
     language = identify_languages(posts["text"], day.study.languages, posts["language"])
-    return Output({"texts": pd.DataFrame({"tokens": tokenize(posts["text"]).join(), "language": language})})
+    tokens = tokenize(posts["text"])
+    return Output(
+        {
+            "texts": pd.DataFrame({"length": tokens.lengths, "language": language}),
+            "vocabulary": pd.DataFrame({"token": tokens.vocabulary}, dtype="str"),
+            "tokens": pd.DataFrame({"code": tokens.codes}, copy=False),
+        }
+    )
 
 
 def find_topics(day: Day) -> Output:
-    return Output({"topics": match_topics(Tokens.split(day.frame("texts", ["tokens"])["tokens"]), day.study.topics)})
+    return Output({"topics": match_topics(day.tokens(), day.study.topics)})
 
 
 def _by_model(day: Day, texts: pd.DataFrame) -> Iterator[tuple[np.ndarray, Tokens, Classifier, str]]:
@@ -33,7 +40,7 @@ def _by_model(day: Day, texts: pd.DataFrame) -> Iterator[tuple[np.ndarray, Token
     for language, reference in day.models.items():
         rows = np.flatnonzero(texts["language"] == language)
         if len(rows):
-            yield rows, Tokens.split(texts["tokens"].iloc[rows]), reference.load_sentiment(day.db, language), language
+            yield rows, day.tokens().take(rows), reference.load_sentiment(day.db, language), language
 
 
 def filter_subjective(day: Day) -> Output:
@@ -67,7 +74,7 @@ def _model_settings(day: Day) -> object:
     return day.study.subjectivity, sorted((language, model.digest) for language, model in day.models.items())
 
 
-PREPROCESS = Step("preprocess", preprocess, (ASSEMBLE,), (CHECK_COLLECTED,), lambda day: day.study.languages)
+PREPROCESS = Step("preprocess", preprocess, (ASSEMBLE,), (CHECK_COLLECTED,), lambda day: day.study.languages, 2)
 FIND_TOPICS = Step("find_topics", find_topics, (PREPROCESS,), settings=_topic_settings)
 FILTER_SUBJECTIVE = Step("filter_subjective", filter_subjective, (PREPROCESS,), settings=_model_settings)
 SCORE = Step("score", score, (ASSEMBLE, PREPROCESS, FILTER_SUBJECTIVE), settings=_model_settings)

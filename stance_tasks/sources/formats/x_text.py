@@ -11,7 +11,10 @@ STAND_IN = "rt~"
 
 def decode_entities(texts: pd.Series) -> pd.Series:
     """X escapes these three characters and no others."""
-    return texts.str.replace("&lt;", "<").str.replace("&gt;", ">").str.replace("&amp;", "&")
+    escaped = texts.str.contains("&")
+    return texts.mask(
+        escaped, texts[escaped].str.replace("&lt;", "<").str.replace("&gt;", ">").str.replace("&amp;", "&")
+    )
 
 
 def flatten(texts: pd.Series) -> pd.Series:
