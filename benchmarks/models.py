@@ -18,7 +18,7 @@ from verified_accounts import measure_influence
 
 from stance_tasks.models.classifier import predict_labels
 from stance_tasks.models.comparison import NETWORKS, compare_sentiment, cross_validate, list_classifiers, score_all
-from stance_tasks.models.examples import balance, prepare
+from stance_tasks.models.examples import prepare
 from stance_tasks.models.labelling import label_posts
 from stance_tasks.models.linear import Pretrained
 from stance_tasks.models.metrics import measure
@@ -31,8 +31,6 @@ from stance_tasks.text.tokenizer import tokenize
 
 ENCODER = "sentence-transformers/all-mpnet-base-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# The first paper had 10,000 posts of each label.
-PAPER_POSTS = 10_000
 
 Rows = Iterator[tuple[str, dict[str, float]]]
 
@@ -47,7 +45,7 @@ def measure_starter(data: Path) -> Rows:
 
 
 def measure_emoticons(data: Path) -> Rows:
-    posts = balance(select_sentiments(read_sentiment140(data), "paper", 0), 0, PAPER_POSTS)
+    posts = select_sentiments(read_sentiment140(data), "paper", 0)
     yield from score_all(posts, compare_sentiment(TrainingSet(posts, "en", SENTIMENT_PRESETS["paper"]))).items()
 
 

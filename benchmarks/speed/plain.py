@@ -30,7 +30,7 @@ from stance_tasks.quality.validation import Check, run_checks
 from stance_tasks.study import load_study
 from stance_tasks.text.subjectivity import english_lexicon
 from stance_tasks.text.tokenizer import LINK, cut, is_tag, split_tag
-from stance_tasks.text.words import content_words, hashtag_words
+from stance_tasks.text.words import content_words, hashtag_words, paper_words
 
 SCHEMA = """
 CREATE TABLE records (day date, id text, context boolean, time timestamptz, account text, handle text,
@@ -103,7 +103,7 @@ def build_network(model):
 
 def score(posts, model, network):
     numbers = {word: number for number, word in enumerate(model.vocabulary, FIRST_WORD)}
-    encoded = [[numbers.get(w, UNKNOWN) for t in tokens for w in content_words(t)] or [UNKNOWN] for tokens in posts]
+    encoded = [[numbers.get(w, UNKNOWN) for t in tokens for w in paper_words(t)] or [UNKNOWN] for tokens in posts]
     padded = keras.utils.pad_sequences(encoded, model.architecture.max_length, padding="post", truncating="post")
     return network.predict(padded, batch_size=512, verbose=0).argmax(axis=1) * 2 - 1
 

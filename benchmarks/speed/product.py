@@ -36,8 +36,9 @@ def main(study_file, scope):
         object.__setattr__(step, "compute", timed(step.name, step.compute))
     running.publish, running.save_output = timed("publish", running.publish), timed("store frames", running.save_output)
     study_run.collect, study_run.run_days = timed("collect", study_run.collect), timed("days", study_run.run_days)
-    wanted = [it for it in settle.SETTLERS if scope == "all" or it in (settle.settle_period, settle.check_trends)]
-    settle.SETTLERS = [timed(it.__name__, it) for it in wanted]
+    stages = settle.STAGES if scope == "all" else [[settle.settle_period, settle.check_trends]]
+    settle.STAGES = [[timed(it.__name__, it) for it in stage] for stage in stages]
+    study_run.settle = timed("settle", study_run.settle)
     study = load_study(Path(study_file))
     with open_database() as db:
         assert not study_run.run_study(db, study, study.days()).failed

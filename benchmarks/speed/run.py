@@ -15,6 +15,7 @@ import time
 import uuid
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
@@ -26,7 +27,8 @@ from week import write_study, write_week
 
 from stance_tasks.airflow.local import LocalAirflow
 from stance_tasks.models.lstm import WEIGHTS, LstmModel
-from stance_tasks.models.network import FIRST_WORD, Architecture
+from stance_tasks.models.network import FIRST_WORD
+from stance_tasks.models.recipes import SENTIMENT_PRESETS
 from stance_tasks.pipeline.models import load_starter
 from stance_tasks.store.database import Database
 from stance_tasks.store.server import PrivateServer
@@ -63,7 +65,7 @@ def write_paper_sized_model(path):
     weights = {
         name: random.normal(0, 0.1, shape).astype(np.float32) for name, shape in zip(WEIGHTS, shapes, strict=True)
     }
-    shape = Architecture("content", max_length=40, units=250, activation="softsign", pooling="last")
+    shape = replace(SENTIMENT_PRESETS["paper"].architecture, max_length=40)
     path.write_bytes(LstmModel(shape, "en", ["negative", "positive"], vocabulary, weights, {}).to_bytes())
 
 

@@ -75,7 +75,7 @@ def label_by_emoticons(texts: pd.Series) -> pd.DataFrame:
     return posts[~identify_copies(posts["text"]).duplicated()]
 
 
-def balance(posts: pd.DataFrame, seed: int, limit: int | None = None) -> pd.DataFrame:
-    """As many posts of each label as the rarest has, or `limit` if that is fewer."""
-    size = min(posts["label"].value_counts().min(), limit or len(posts))
+def balance(posts: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """As many posts of each label as the rarest has."""
+    size = posts["label"].value_counts().min()
     return posts.groupby("label").sample(size, random_state=seed).sort_index().reset_index(drop=True)

@@ -21,16 +21,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`embeddings` are `tuned` from skip-gram vectors, or start at `random`."""
+    """`embeddings` are skip-gram vectors, `fixed` or `tuned` further, or start at `random`.
+
+    Skip-gram passes over the posts until it has seen `words_to_read`, 5 to 40 times.
+    """
 
     architecture: Architecture = Architecture()  # noqa: RUF009
-    embeddings: Literal["tuned", "random"] = "tuned"
+    embeddings: Literal["fixed", "tuned", "random"] = "tuned"
     vector_size: int = 96
     min_count: int = 3
     max_words: int = 60_000
+    words_to_read: int = 2_000_000
     max_epochs: int = 8
     batch_size: int = 256
     learning_rate: float = 4e-3
+    rate_decay: float = 0.65
     dropout: float = 0.3
 
     def with_architecture(self, **changes: object) -> "Recipe":
@@ -40,12 +45,15 @@ class Recipe:
 SENTIMENT_PRESETS = {
     "default": Recipe(),
     "paper": Recipe(
-        Architecture("content", units=250, activation="softsign", pooling="last"),
+        Architecture("paper", units=250, activation="softsign", pooling="last"),
+        embeddings="fixed",
         vector_size=600,
         min_count=5,
         max_words=100_000,
-        learning_rate=2e-3,
-        dropout=0.1,
+        words_to_read=15_000_000,
+        learning_rate=3e-3,
+        rate_decay=0.75,
+        dropout=0.25,
     ),
 }
 # The third paper's networks.
@@ -93,5 +101,7 @@ class TrainingSet:
         texts = pd.concat([self.posts["text"], self.unlabelled, None if self.soft is None else self.soft["text"]])
         corpus = tokenize(texts.drop_duplicates()).flat_map(READINGS[recipe.architecture.reading])
         size = recipe.vector_size if general is None else general.vector_size
-        topic = train_vectors(corpus, size, recipe.min_count, recipe.max_words, self.seed, self.progress)
+        topic = train_vectors(
+            corpus, size, recipe.min_count, recipe.max_words, recipe.words_to_read, self.seed, self.progress
+        )
         return topic if general is None else blend_vectors(topic, general, self.alpha)

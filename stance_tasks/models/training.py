@@ -18,7 +18,6 @@ from stance_tasks.text.words import READINGS
 PATIENCE = 2
 # Small sets get small batches, or an epoch would be too few steps to learn from.
 _STEPS_PER_EPOCH, _SMALLEST_BATCH = 200, 32
-_RATE_DECAY = 0.65
 
 
 def train_network(data: TrainingSet, recipe: Recipe | None = None) -> NetworkModel:
@@ -33,6 +32,7 @@ def train_network(data: TrainingSet, recipe: Recipe | None = None) -> NetworkMod
     vocabulary, embeddings = _start_embeddings(data, recipe, random)
     network = build_network(recipe.architecture, len(embeddings), embeddings.shape[1], len(data.labels), recipe.dropout)
     network.layers[0].set_weights([embeddings])
+    network.layers[0].trainable = recipe.embeddings != "fixed"
     optimizer = keras.optimizers.Adam(recipe.learning_rate)
     batch_size = int(np.clip(len(targets) // _STEPS_PER_EPOCH, _SMALLEST_BATCH, recipe.batch_size))
     learn, forward = _compile_step(network, optimizer, batch_size), compile_forward(network)
@@ -50,7 +50,7 @@ def train_network(data: TrainingSet, recipe: Recipe | None = None) -> NetworkMod
             data.progress(f"{recipe.architecture.layer}, epoch {len(history) + 1}", done, len(batches))
             rows, numbers = batches[batch]
             learn(numbers, wanted[rows])
-        optimizer.learning_rate = optimizer.learning_rate * _RATE_DECAY
+        optimizer.learning_rate = optimizer.learning_rate * recipe.rate_decay
         predicted = np.array(data.labels)[held_out.apply(forward, len(data.labels)).argmax(axis=1)]
         history.append(measure(validation["label"], predicted))
         if history[-1][metric] > history[best][metric] or not model.weights:

@@ -17,11 +17,17 @@ if TYPE_CHECKING:
 ALPHA = 0.7
 MIN_SHARED_WORDS = 10
 # After the usual five passes over a few thousand posts, all vectors still point the same way.
-_WORDS_TO_READ, _EPOCHS = 2_000_000, (5, 40)
+_EPOCHS = (5, 40)
 
 
 def train_vectors(
-    words: Tokens, size: int, min_count: int, max_words: int, seed: int, progress: Progress = lambda *_: None
+    words: Tokens,
+    size: int,
+    min_count: int,
+    max_words: int,
+    words_to_read: int,
+    seed: int,
+    progress: Progress = lambda *_: None,
 ) -> "KeyedVectors":
     from gensim.models import Word2Vec
     from gensim.models.callbacks import CallbackAny2Vec
@@ -41,7 +47,7 @@ def train_vectors(
     model.build_vocab(posts)
     if not len(model.wv):
         raise StanceError(f"No word occurs {min_count} times in these {len(posts)} posts. Train on more of them.")
-    epochs = int(np.clip(_WORDS_TO_READ // len(words.codes), *_EPOCHS))
+    epochs = int(np.clip(words_to_read // len(words.codes), *_EPOCHS))
     model.train(posts, total_examples=len(posts), epochs=epochs, callbacks=[Reporter()])
     return model.wv
 

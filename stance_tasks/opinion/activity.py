@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stance_tasks.opinion.lockstep import pair_up
+from stance_tasks.opinion.lockstep import Pairs, pair_up
 from stance_tasks.opinion.seeds import list_seeds
 from stance_tasks.opinion.terms import Terms
 from stance_tasks.study import Study
@@ -16,8 +16,13 @@ from stance_tasks.text.tokens import Tokens
 
 @dataclass(frozen=True)
 class Activity:
-    """The arrays have a row per row of `posts`, and a column per topic, seed or term."""
+    """The arrays have a row per row of `posts`, and a column per topic, seed or term.
 
+    The frames name a voter by its place in `voters`, and a post by its place in `ids`.
+    """
+
+    voters: pd.Series
+    ids: pd.Series
     posts: pd.DataFrame
     reposts: pd.DataFrame
     topics: np.ndarray
@@ -25,7 +30,7 @@ class Activity:
     seeds: sparse.csr_array
     terms: sparse.csr_array
     seed_voters: list[pd.Series]
-    pairs: pd.DataFrame
+    pairs: Pairs
 
 
 def name_voters(posts: pd.DataFrame) -> pd.Series:
@@ -59,10 +64,17 @@ def digest_day(
         carriers.append(written | finder.posts_at(found))
         seed_voters.append(pd.concat([named, posts.loc[written, "voter"]]).drop_duplicates())
     keys = terms.key_copies()
-    kept = ["post", "voter", "unit", "platform", "context", "language", "sentiment", "subjective"]
+    # In order of their names, so that an account's partners in a crowd are the same on every day.
+    numbers, voters = pd.factorize(pd.concat([posts["voter"], reposts["account"]]), sort=True)
+    places, ids = pd.factorize(pd.concat([posts["post"], reposts["repost_of"]]))
+    (author, reposter), (post, original) = (np.split(it.astype(np.int32), [len(posts)]) for it in (numbers, places))
+    posts = posts.assign(voter=author, post=post, copy=keys[:, 0], signed=posts["unit"] == "account")
+    reposts = reposts.assign(voter=reposter, repost_of=original)
     return Activity(
-        posts[kept].assign(copy=keys[:, 0]),
-        reposts[["account", "platform", "repost_of", "votes"]],
+        pd.Series(voters),
+        pd.Series(ids),
+        posts[["post", "voter", "signed", "platform", "context", "language", "sentiment", "subjective", "copy"]],
+        reposts[["voter", "platform", "repost_of", "votes"]],
         topics[list(study.topics)].to_numpy(bool),
         stances.reindex(index=posts.index, columns=list(study.topics)).fillna(0).to_numpy(np.float32),
         sparse.csr_array(np.array(carriers, bool).reshape(len(carriers), len(posts)).T, dtype=np.float32),
@@ -72,10 +84,10 @@ def digest_day(
     )
 
 
-def _pair_accounts(posts: pd.DataFrame, keys: np.ndarray, reposts: pd.DataFrame) -> pd.DataFrame:
-    signed = (~posts["context"] & (posts["unit"] == "account")).to_numpy()
+def _pair_accounts(posts: pd.DataFrame, keys: np.ndarray, reposts: pd.DataFrame) -> Pairs:
+    own = (~posts["context"] & posts["signed"]).to_numpy()
     # Negative, so that no original's number is a text's key.
     originals = np.zeros((len(reposts), keys.shape[1]), np.int64)
-    originals[:, 0] = -1 - pd.factorize(reposts["repost_of"])[0]
-    records = pd.concat([posts.loc[signed, ["account", "time"]], reposts[["account", "time"]]])
-    return pair_up(records["account"], records["time"], np.vstack([keys[signed], originals]))
+    originals[:, 0] = -1 - reposts["repost_of"]
+    records = pd.concat([posts.loc[own, ["voter", "time"]], reposts[["voter", "time"]]])
+    return pair_up(records["voter"].to_numpy(np.int64), records["time"], np.vstack([keys[own], originals]))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stance_tasks.keys import find
 from stance_tasks.opinion.shares import Z_95
 from stance_tasks.opinion.votes import Ballots
 from stance_tasks.study import Study
@@ -19,10 +20,12 @@ def split_change(study: Study, topic: str, earlier: Ballots, later: Ballots) -> 
     s before, and arrivals = after − s after. The three add up to the change.
     """
     ranges = [ballots.list_answers(study, topic) for ballots in (earlier, later)]
-    before, after = ((rows.set_index("voter")["answer"].loc[lambda it: it != 0] > 0).astype(float) for rows in ranges)
+    decided = [rows.loc[rows["answer"] != 0, ["voter", "answer"]] for rows in ranges]
+    before, after = ((rows["answer"] > 0).astype(float) for rows in decided)
     if min(len(before), len(after)) < study.min_accounts or len({rows["unit"].iloc[0] for rows in ranges}) > 1:
         return None
-    then, now = before.align(after, join="inner")
+    places = find(*(rows["voter"] for rows in decided))
+    then, now = before[places >= 0].reset_index(drop=True), after.iloc[places[places >= 0]].reset_index(drop=True)
     # Those who stayed are in both figures, so their noise partly cancels.
     shared = ((then - before.mean()) * (now - after.mean())).sum() / (len(before) * len(after))
     variance = before.var(ddof=0) / len(before) + after.var(ddof=0) / len(after) - 2 * shared

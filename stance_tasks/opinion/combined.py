@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from stance_tasks.keys import look_up
 from stance_tasks.opinion.pooling import NoBasisError, Pooled, pool
 from stance_tasks.opinion.rules import Volumes, choose, sent
 from stance_tasks.opinion.seeds import drop_mixed, list_seeds, measure_agreement
@@ -54,7 +55,7 @@ def judge_day(study: Study, window: Window, influence: pd.Series) -> Judgement:
     names = window.voters[voters.index]
     voters = voters.assign(
         voter=names,
-        influence=influence.reindex(names).fillna(influence.min()).to_numpy(np.float32),
+        influence=look_up(names, influence, influence.min()).astype(np.float32),
         lockstep=window.find_lockstep()[voters.index],
     )
     # A contest is one question. Other topics are a question each.

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from stance_tasks.keys import find, look_up
+
 # Louvain in networkx takes a few seconds for this many links. Accounts outside them join their neighbours.
 MAX_LINKS = 40_000
 _MIN_USERS = 3
@@ -10,8 +12,9 @@ _MIN_USERS = 3
 
 def link_accounts(posts: pd.DataFrame, reposts: pd.DataFrame) -> pd.DataFrame:
     """How many `times` each `account` reposted each other `author`. Originals of unknown authors are left out."""
-    authors = posts[["post", "account"]].dropna().drop_duplicates("post").set_index("post")["account"]
-    links = pd.DataFrame({"account": reposts["account"], "author": reposts["repost_of"].map(authors)}, dtype="str")
+    signed = posts[posts["account"].notna()]
+    authors = signed["account"].array.take(find(reposts["repost_of"], signed["post"]), allow_fill=True)
+    links = pd.DataFrame({"account": reposts["account"], "author": authors})
     links = links[links["account"] != links["author"]].dropna()
     return links.groupby(["account", "author"]).size().reset_index(name="times")
 
@@ -43,7 +46,8 @@ def rank_hashtags(communities: pd.Series, uses: pd.DataFrame) -> pd.DataFrame:
 
     `accounts` counts its members who use one, and `purity` is their part of all the users in any community.
     """
-    uses = uses.drop_duplicates().join(communities, on="account", how="inner")
+    uses = uses.assign(community=look_up(uses["account"], communities, 0).astype(int)).query("community > 0")
+    uses = uses.drop_duplicates()
     table = uses.groupby(["community", "hashtag"]).size().reset_index(name="accounts")
     table["purity"] = table["accounts"] / table.groupby("hashtag")["accounts"].transform("sum")
     expected = table["community"].map(uses.drop_duplicates("account")["community"].value_counts(normalize=True))

@@ -50,15 +50,21 @@ def describe_seeds(study: Study, ballots: Ballots, bases: dict[str, str]) -> pd.
 class _Count:
     def __init__(self, study: Study, ballots: Ballots, weighted: bool = False) -> None:
         self._study, self._ballots = study, ballots
-        self._weights = ballots.rows["influence"].to_numpy() if weighted else np.ones(len(ballots.rows))
-        self.of_topics = [(ballots.rows["topic"] == topic).to_numpy() for topic in study.topics]
+        weights = ballots.rows["influence"].to_numpy() if weighted else np.ones(len(ballots.rows))
+        self.of_topics = [np.flatnonzero(ballots.rows["topic"] == topic) for topic in study.topics]
+        self._weights = [weights[rows] for rows in self.of_topics]
+        self._first = np.flatnonzero(ballots.is_first)
+        self._first_weights = weights[self._first]
 
     def tally(self, sides: np.ndarray, choices: np.ndarray) -> Figures:
-        minimum, first = self._study.min_accounts, self._ballots.is_first
-        figures = [tally_stance(sides[rows], self._weights[rows], minimum) for rows in self.of_topics]
+        minimum = self._study.min_accounts
+        figures = [
+            tally_stance(sides[rows], weights, minimum)
+            for rows, weights in zip(self.of_topics, self._weights, strict=True)
+        ]
         if not self._study.is_contest:
             return figures
-        shares = tally_contest(choices[first], self._weights[first], len(figures), minimum)
+        shares = tally_contest(choices[self._first], self._first_weights, len(figures), minimum)
         return [stance | share for stance, share in zip(figures, shares, strict=True)]
 
     def without(self, seed: int) -> Figures:

@@ -1,7 +1,11 @@
 """Finds accounts that repeatedly repost the same post, or post near-identical text, within seconds of each other."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 SECONDS = 10
 MIN_TIMES = 3
@@ -11,15 +15,23 @@ MIN_FRACTION = 0.05
 _PARTNERS = 4
 
 
-def pair_up(accounts: pd.Series, times: pd.Series, keys: np.ndarray) -> pd.DataFrame:
-    """How many `times` each `account` acted together with each `partner`.
+class Pairs(NamedTuple):
+    """How many times each account acted together with each partner."""
+
+    accounts: np.ndarray
+    partners: np.ndarray
+    times: np.ndarray
+
+
+def pair_up(members: np.ndarray, times: pd.Series, keys: np.ndarray) -> Pairs:
+    """`members` numbers each record's account.
 
     `keys` has a row per record. Two records are the same act if they share a key other than 0.
     """
     seconds = times.to_numpy("datetime64[s]").astype(np.int64)
     # An archive that gives only dates or hours cannot show who was within seconds of whom.
     has_clock = len(np.unique(seconds % 3600)) > 1
-    members, names = pd.factorize(accounts, sort=True)
+    accounts = members.max(initial=0) + 1
     records, column = np.nonzero((keys != 0) & has_clock)
     acts, _ = pd.factorize(keys[records, column])
     repeated = np.bincount(acts)[acts] > 1
@@ -27,10 +39,9 @@ def pair_up(accounts: pd.Series, times: pd.Series, keys: np.ndarray) -> pd.DataF
     meetings = [
         _meet(records, acts << 32 | (seconds[records] + offset) // (2 * SECONDS), members) for offset in (0, SECONDS)
     ]
-    record, partner = np.divmod(pd.unique(np.concatenate(meetings)), max(len(names), 1))
-    pairs, counts = np.unique(members[record] * len(names) + partner, return_counts=True)
-    account, partner = np.divmod(pairs, max(len(names), 1))
-    return pd.DataFrame({"account": names[account], "partner": names[partner], "times": counts})
+    record, partner = np.divmod(np.unique_counts(np.concatenate(meetings)).values, accounts)
+    pairs, counts = np.unique_counts(members[record] * accounts + partner)
+    return Pairs(*(column.astype(np.int32) for column in (*np.divmod(pairs, accounts), counts)))
 
 
 def _meet(records: np.ndarray, bursts: np.ndarray, members: np.ndarray) -> np.ndarray:
@@ -44,10 +55,11 @@ def _meet(records: np.ndarray, bursts: np.ndarray, members: np.ndarray) -> np.nd
     )
 
 
-def flag_lockstep(pairs: pd.DataFrame, voters: pd.Index, records: np.ndarray) -> np.ndarray:
-    """Whether each voter is in lockstep, from the `pair_up` of several days and each voter's number of records."""
-    pairs = pairs.groupby(["account", "partner"], as_index=False, sort=False)["times"].sum()
-    pairs = pairs[pairs["times"] >= MIN_TIMES]
-    ends = np.array([voters.get_indexer(pairs[end]) for end in ("account", "partner")])
-    habitual = pairs["times"].to_numpy() >= MIN_FRACTION * records[ends].max(axis=0)
-    return np.bincount(ends[:, habitual].ravel(), minlength=len(voters)) > 0
+def flag_lockstep(days: Sequence[Pairs], records: np.ndarray) -> np.ndarray:
+    """Whether each voter is in lockstep, from the pairs of several days and each voter's number of records."""
+    accounts, partners, times = map(np.concatenate, zip(*days, strict=True))
+    pairs = sparse.csr_array((times, (accounts, partners)), (len(records), len(records))).tocoo()
+    often = pairs.data >= MIN_TIMES
+    ends = np.array([end[often] for end in pairs.coords])
+    habitual = pairs.data[often] >= MIN_FRACTION * records[ends].max(axis=0)
+    return np.bincount(ends[:, habitual].ravel(), minlength=len(records)) > 0

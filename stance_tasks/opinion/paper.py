@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stance_tasks.influence.ranking import normalize
+from stance_tasks.keys import find
 from stance_tasks.opinion.rules import CONTEST_RULES, Volumes, side
 from stance_tasks.opinion.shares import ALL, UNDECIDED, break_down, tally_contest, tally_stance
 from stance_tasks.study import Study
@@ -53,8 +54,8 @@ def answer_as_paper(
 
 def _weigh(ranks: pd.Series, nodes: pd.Series) -> pd.DataFrame:
     """Each node's weight under each kind of influence. An anonymous author weighs as the least of the accounts."""
-    table = pd.DataFrame({"none": 1.0, "raw": ranks, "normalized": normalize(ranks)}, dtype=float)
-    return table.reindex(nodes).fillna(table.min()).fillna(1.0).reset_index(drop=True)
+    table = pd.DataFrame({"none": 1.0, "raw": ranks.to_numpy(), "normalized": normalize(ranks).to_numpy()}, dtype=float)
+    return pd.DataFrame(np.vstack([table, table.min().fillna(1.0)])[find(nodes, ranks.index)], columns=table.columns)
 
 
 class _Voters:
@@ -63,7 +64,7 @@ class _Voters:
     def __init__(self, study: Study, opinions: pd.DataFrame, post_weights: pd.DataFrame, account_weights: pd.DataFrame):
         self._study = study
         voter, voters = pd.factorize(opinions["voter"])
-        topic = pd.Index(study.topics).get_indexer(opinions["topic"])
+        topic = find(opinions["topic"], pd.Index(study.topics))
         self._shape = (3, len(voters), len(study.topics))
         self._cells = np.ravel_multi_index((opinions["sentiment"].to_numpy(np.int64) + 1, voter, topic), self._shape)
         self._names, self._post_weights = voters, post_weights

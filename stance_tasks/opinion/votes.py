@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from stance_tasks.keys import find
 from stance_tasks.opinion.seeds import list_seeds
 from stance_tasks.opinion.shares import UNDECIDED
 from stance_tasks.study import Study
@@ -46,6 +47,8 @@ class Ballots:
         return ~self.rows["number"].duplicated().to_numpy()
 
     def take(self, chosen: np.ndarray) -> Self:
+        if chosen.all():
+            return self
         matrices = self.seeds_used, self.sides_without, self.choices_without
         return type(self)(self.rows[chosen], *(matrix[chosen] for matrix in matrices))
 
@@ -63,7 +66,7 @@ def count_once(study: Study, votes: pd.DataFrame) -> Ballots:
     votes = votes.sort_values("day", kind="stable")
     topics, seeds = pd.Index(study.topics), len(list_seeds(study))
     voter, names = pd.factorize(votes["voter"], sort=True)
-    topic = topics.get_indexer(votes["topic"])
+    topic = find(votes["topic"], topics)
     cells, first, cell = np.unique(voter * len(topics) + topic, return_index=True, return_inverse=True)
     number = cells // len(topics)
     is_tone = (votes["basis"] == "tone").to_numpy()
@@ -85,7 +88,7 @@ def count_once(study: Study, votes: pd.DataFrame) -> Ballots:
         day=votes["day"].to_numpy()[first],
         side=last_sides(sides),
         score=_keep_last(votes["score"].to_numpy(), counts & (sides != 0), cell, len(cells), 0),
-        choice=last_choices(topics.get_indexer(votes["choice"])),
+        choice=last_choices(find(votes["choice"], topics)),
         posts=np.bincount(cell, votes["posts"].to_numpy(float), len(cells)).astype(np.int64),
         influence=_sum_influence(votes, voter, len(names))[number],
         lockstep=np.bincount(voter, votes["lockstep"].to_numpy(bool), len(names))[number] > 0,

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from stance_tasks.opinion.activity import Activity
-from stance_tasks.opinion.lockstep import flag_lockstep
+from stance_tasks.opinion.lockstep import Pairs, flag_lockstep
 from stance_tasks.opinion.spreading import RepostGraph
 from stance_tasks.opinion.wording import Wording
 
@@ -27,14 +27,21 @@ class Window:
         self.stances = np.vstack([day.stances for day in days])
         self.seeds = sparse.vstack([day.seeds for day in days], "csr")
 
-        best, self._original = _resolve_posts(posts, reposts["repost_of"])
+        ids, places = _unite([day.ids for day in days])
+        post = _renumber(places, [day.posts["post"] for day in days])
+        repost_of = _renumber(places, [day.reposts["repost_of"] for day in days])
+        standing = _resolve_posts(posts, post, len(ids))
+        self._original = standing[repost_of]
         known = self._original >= 0
-        codes, self.voters = pd.factorize(pd.concat([posts["voter"], reposts["account"], reposts["repost_of"][~known]]))
-        self._author, self._reposter, stand_ins = np.split(codes, [len(posts), len(posts) + len(reposts)])
+        self.voters, (*self._numbers, stand_ins) = _unite(
+            [*(day.voters for day in days), pd.Series(ids[repost_of[~known]])]
+        )
+        self._author = _renumber(self._numbers, [day.posts["voter"] for day in days])
+        self._reposter = _renumber(self._numbers, [day.reposts["voter"] for day in days])
         self._reposted = np.zeros(len(reposts), np.int64)
         self._reposted[known], self._reposted[~known] = self._author[self._original[known]], stand_ins
 
-        self._kept = np.flatnonzero(best == np.arange(len(posts)))
+        self._kept = np.flatnonzero(standing[post] == np.arange(len(posts)))
         self._posts_today = np.flatnonzero(~posts["context"] & (posts.index >= len(posts) - len(days[-1].posts)))
         self._reposts_today = np.flatnonzero(reposts["votes"] & (reposts.index >= len(reposts) - len(days[-1].reposts)))
         # Voters × posts: what each wrote or reposted.
@@ -80,7 +87,11 @@ class Window:
         return [np.flatnonzero(self.voters.isin(names)) if len(names) else np.zeros(0, int) for names in named]
 
     def find_lockstep(self) -> np.ndarray:
-        return flag_lockstep(pd.concat([day.pairs for day in self._days]), self.voters, self.records)
+        pairs = [
+            Pairs(numbers[day.pairs.accounts], numbers[day.pairs.partners], day.pairs.times)
+            for day, numbers in zip(self._days, self._numbers, strict=True)
+        ]
+        return flag_lockstep(pairs, self.records)
 
     def find_loose_reposters(self) -> np.ndarray:
         """Whether each voter today reposted a post that is unknown or names no topic."""
@@ -93,21 +104,30 @@ class Window:
         languages = self.posts["language"].reindex(self._original[reposts]).fillna("und").array
         records = pd.concat(
             [
-                self.posts[["unit", "platform", "language"]].iloc[posts].assign(row=self._author[posts]),
+                self.posts[["signed", "platform", "language"]].iloc[posts].assign(row=self._author[posts]),
                 self._reposts[["platform"]]
                 .iloc[reposts]
-                .assign(unit="account", language=languages, row=self._reposter[reposts]),
+                .assign(signed=True, language=languages, row=self._reposter[reposts]),
             ]
         )
         commonest = records.value_counts(sort=False).sort_values(ascending=False, kind="stable").index.to_frame(False)
-        return commonest.drop_duplicates("row").set_index("row")
+        voters = commonest.drop_duplicates("row").set_index("row")
+        return voters.assign(unit=pd.array(["post", "account"], "str").take(voters.pop("signed").astype(int)))
 
 
-def _resolve_posts(posts: pd.DataFrame, originals: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """The row that stands for each post and for each original (−1: none). Own beats context, and signed beats not."""
-    codes, distinct = pd.factorize(pd.concat([posts["post"], originals]))
-    order = np.lexsort([(posts["unit"] != "account").to_numpy(), posts["context"].to_numpy(bool)])
-    found, first = np.unique(codes[order], return_index=True)
-    rows = np.full(len(distinct), -1)
-    rows[found] = order[first]
-    return rows[codes[: len(posts)]], rows[codes[len(posts) :]]
+def _unite(names: list[pd.Series]) -> tuple[pd.Index, list[np.ndarray]]:
+    """The distinct names of several lists, and where each list's are among them."""
+    numbers, distinct = pd.factorize(pd.concat(names))
+    return distinct, np.split(numbers.astype(np.int32), np.cumsum(list(map(len, names)))[:-1])
+
+
+def _renumber(numbers: list[np.ndarray], columns: list[pd.Series]) -> np.ndarray:
+    return np.concatenate([of_day[column] for of_day, column in zip(numbers, columns, strict=True)])
+
+
+def _resolve_posts(posts: pd.DataFrame, ids: np.ndarray, size: int) -> np.ndarray:
+    """The row that stands for each id (−1: none). Own beats context, and signed beats not."""
+    order = np.lexsort([~posts["signed"].to_numpy(), posts["context"].to_numpy(bool)])
+    best = np.full(size, len(order))
+    np.minimum.at(best, ids[order], np.arange(len(order)))
+    return np.append(order, -1)[best]

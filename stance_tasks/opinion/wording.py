@@ -32,15 +32,13 @@ class Wording:
         `day` counts back from today, which is 0.
         """
         copies, written = posts["copy"].to_numpy(), wrote.sum(axis=1)
-        used = wrote.astype(bool) @ terms
-        shared = np.flatnonzero(np.bincount(used.indices, minlength=COLUMNS) > 1)
-        self._terms = used[:, shared].astype(np.float32)
-        self._terms.data[shared[self._terms.indices] >= FIRST_PAIR] = _PAIR_WEIGHT
-        self._length = np.sqrt(self._terms.sum(axis=1) + _SHORT_TEXT)
+        self._terms = _list_shared_terms(wrote, terms)
+        size = self._terms.sum(axis=1)
+        self._length = np.sqrt(size + _SHORT_TEXT)
         # A text teaches once, however many accounts paste it.
         codes, _ = pd.factorize(copies)
         novelty = np.where(copies == 0, 1, 1 / np.maximum(np.bincount(codes, wrote.sum(axis=0)), 1)[codes])
-        self._weight = (wrote @ novelty) / np.maximum(written, 1) * (np.diff(self._terms.indptr) > 0)
+        self._weight = (wrote @ novelty) / np.maximum(written, 1) * (size > 0)
         # Voters × days: the part of its posts that each wrote on each day.
         by_day = np.eye(posts["day"].to_numpy().max(initial=0) + 1, dtype=np.float32)[posts["day"]]
         self._days = wrote @ by_day / np.maximum(written, 1)[:, None]
@@ -126,6 +124,19 @@ class Wording:
         favor, against = (np.maximum(count[columns] - of_side, 0) for count, of_side in zip(counts, own, strict=True))
         sums[teachers] = np.bincount(rows, log_ratio(favor, against, favor_part, _SMOOTHING) * taught.data)
         return sums / self._length
+
+
+def _list_shared_terms(wrote: sparse.csr_array, terms: sparse.csr_array) -> sparse.csr_array:
+    """Voters × the terms that several of them use. The other terms share the first column, and weigh nothing."""
+    used = wrote.astype(bool) @ terms
+    users = np.zeros(COLUMNS, np.int32)
+    np.add.at(users, used.indices, np.int32(1))
+    shared = np.flatnonzero(users > 1)
+    columns = np.zeros(COLUMNS, np.int32)
+    columns[shared] = np.arange(1, len(shared) + 1)
+    indices = columns[used.indices]
+    weights = np.r_[0, np.where(shared < FIRST_PAIR, 1, _PAIR_WEIGHT)].astype(np.float32)
+    return sparse.csr_array((weights[indices], indices, used.indptr), (used.shape[0], len(weights)))
 
 
 def _thin_out(rows: np.ndarray) -> np.ndarray:

@@ -38,13 +38,12 @@ def settle_combined(settlement: Settlement) -> None:
                     at_hand.get(it) or load_ballots(db, study, [days[it]]) for it in (before, day.date) if it in days
                 ]
                 db.replace("published.changes", _list_changes(study, pair), study=study.name, day=day.date)
-    _settle_period(settlement)
 
 
 def _settle_day(day: PublishedDay, windows: Windows) -> Counted:
     db, study = day.db, day.study
     influence = pd.concat([load_ranks(day, "account"), load_ranks(day, "post")])
-    judgement = judge_day(study, windows.ending_on(day), influence[~influence.index.duplicated()])
+    judgement = judge_day(study, windows.ending_on(day), influence)
     db.replace("work.account_days", judgement.votes, study=study.name, day=day.date)
     counted = Counted([day], count_once(study, judgement.votes.assign(day=0)), judgement.bases)
     _delete_figures(db, study, span="day", first_day=day.date)
@@ -63,7 +62,7 @@ def _list_changes(study: Study, pair: list[Counted]) -> pd.DataFrame:
     return changes.assign(previous_day=earlier.days[0].date, basis=changes["topic"].map(later.bases))
 
 
-def _settle_period(settlement: Settlement) -> None:
+def settle_combined_period(settlement: Settlement) -> None:
     db, study, days = settlement.db, settlement.study, select_period(settlement.study, settlement.days)
     made_of = list_settings(study), trace_period(settlement, study.window_days - 1)
     with settlement.renewing("combined/period", [], made_of) as stale:

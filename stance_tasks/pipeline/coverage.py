@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from stance_tasks.keys import find
 from stance_tasks.opinion.activity import name_voters
 from stance_tasks.pipeline.day import Day
 from stance_tasks.sources.holes import count_missing_hours
@@ -93,7 +94,7 @@ def _count_voters(day: Day) -> int:
     posts = day.frame("posts", ["post", "account", "unit", "context"])[day.frame("topics").any(axis=1)]
     own, reposts = posts[~posts["context"]], day.frame("reposts", ["account", "repost_of", "source"])
     reposts = reposts[~reposts["source"].isin([it.source for it in day.intakes if it.selected_reposts])]
-    reposters = reposts.merge(posts[["post"]], left_on="repost_of", right_on="post")["account"]
+    reposters = reposts["account"][find(reposts["repost_of"], posts["post"]) >= 0]
     return pd.concat([name_voters(own), reposters]).nunique()
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from stance_tasks.evidence.corpus import Corpus
 from stance_tasks.evidence.picking import SIDES, Verdicts
+from stance_tasks.keys import look_up
 from stance_tasks.opinion.activity import name_voters
 from stance_tasks.pipeline.lexicons import digest_lexicons, find_lexicons, load_lexicons
 from stance_tasks.pipeline.settlement import PublishedDay, Settlement
@@ -95,8 +96,8 @@ def _load_shortlist(day: PublishedDay) -> pd.DataFrame:
     )
     voters = name_voters(posts)
     for topic in day.study.topics:
-        judged = voters.map(sides[sides["topic"] == topic].set_index("voter")["side"]).astype(float)
-        posts[f"side/{topic}"] = judged.where(posts[f"side/{topic}"] == 0, posts[f"side/{topic}"])
+        judged = look_up(voters, sides[sides["topic"] == topic].set_index("voter")["side"])
+        posts[f"side/{topic}"] = np.where(posts[f"side/{topic}"] == 0, judged, posts[f"side/{topic}"])
     return posts
 
 

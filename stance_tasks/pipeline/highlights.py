@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from stance_tasks.keys import find, look_up
 from stance_tasks.opinion.activity import name_voters
 from stance_tasks.opinion.shares import UNDECIDED, tally_contest, tally_stance
 from stance_tasks.pipeline.evidence import link_posts
@@ -52,9 +53,9 @@ def _tally_hours(day: PublishedDay, records: pd.DataFrame) -> pd.DataFrame:
     bases = votes.groupby("topic")["basis"].first()
     voter, voters = pd.factorize(votes["voter"])
     sides, choices = np.full((len(voters), len(topics)), np.nan), np.full(len(voters), UNDECIDED)
-    sides[voter, topics.get_indexer(votes["topic"])] = votes["side"]
-    choices[voter] = topics.get_indexer(votes["choice"])
-    active = records[["hour"]].assign(voter=voters.get_indexer(records["voter"])).query("voter >= 0")
+    sides[voter, find(votes["topic"], topics)] = votes["side"]
+    choices[voter] = find(votes["choice"], topics)
+    active = records[["hour"]].assign(voter=find(records["voter"], voters)).query("voter >= 0")
     rows = []
     for hour, present in active.groupby("hour")["voter"].unique().items():
         shares = tally_contest(choices[present], np.ones(len(present)), len(topics), study.min_accounts)
@@ -78,7 +79,7 @@ def _list_terms(day: PublishedDay, posts: pd.DataFrame) -> pd.DataFrame:
 
 def _list_top_posts(day: PublishedDay, posts: pd.DataFrame, reposts: pd.DataFrame) -> pd.DataFrame:
     named = posts[day.frame("topics").any(axis=1) & posts["text"].notna()]
-    best = named.loc[named["post"].map(load_ranks(day, "post")).astype(float).nlargest(20 * TOP_POSTS).index]
+    best = named.assign(rank=look_up(named["post"], load_ranks(day, "post"))).nlargest(20 * TOP_POSTS, "rank")
     top = best.drop_duplicates("text").head(TOP_POSTS)
     counts = reposts.loc[reposts["repost_of"].isin(top["post"]), "repost_of"].value_counts()
     return top[["platform", "text"]].assign(

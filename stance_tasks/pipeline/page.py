@@ -24,32 +24,27 @@ def settle_page(settlement: Settlement) -> None:
     """It follows `combined`, whose sides it counts."""
     db, study = settlement.db, settlement.study.name
     settled = dict(db.rows("SELECT result, fingerprint FROM work.settled WHERE study = %s", [study]))
-    emptied = db.rows(
-        "SELECT day FROM published.coverage JOIN work.settled USING (study)"
-        " WHERE study = %s AND result = 'page/' || day AND coalesce(posts + reposts, 0) = 0 AND NOT sealed",
-        [study],
-    )
-    weeks: dict[date, list[PublishedDay]] = {}
     for day in settlement.days:
-        weeks.setdefault(_monday(day.date), []).append(day)
         with settlement.renewing(f"page/{day.date}", [day], VERSION, settled.get(f"combined/{day.date}")) as stale:
             if stale:
                 publish_highlights(day)
-    for it in emptied:
-        weeks.setdefault(_monday(it.day), [])
-        with settlement.renewing(f"page/{it.day}", []) as stale:
+    for emptied in _list_emptied(settlement):
+        with settlement.renewing(f"page/{emptied}", []) as stale:
             if stale:
-                _clear_day(settlement, it.day)
-    # A week that holds a sealed day is final.
-    for monday in sorted(weeks.keys() - set(map(_monday, settlement.sealed))):
-        days = weeks[monday]
+                _clear_day(settlement, emptied)
+    for monday, days in _list_weeks(settlement).items():
         sides = [settled.get(f"combined/{day.date}") for day in days]
         with settlement.renewing(f"week/{monday}", days, VERSION, sides) as stale:
             if stale:
                 _publish_week(settlement, monday)
+
+
+def settle_maps(settlement: Settlement) -> None:
+    for monday, days in _list_weeks(settlement).items():
         with settlement.renewing(f"map/{monday}", days, VERSION) as stale:
             if stale:
-                db.replace("published.communities", _map_communities(days), study=study, day=monday)
+                key = {"study": settlement.study.name, "day": monday}
+                settlement.db.replace("published.communities", _map_communities(days), **key)
 
 
 def settle_polls(settlement: Settlement) -> None:
@@ -59,6 +54,24 @@ def settle_polls(settlement: Settlement) -> None:
     if study.polls and polls["day"].isna().any():
         raise StanceError(f'{study.polls} has no column "date", so its polls have no place on the time line.')
     settlement.db.replace("published.polls", polls, study=study.name)
+
+
+def _list_emptied(settlement: Settlement) -> list[date]:
+    """The days that were on the page and have no records left."""
+    rows = settlement.db.rows(
+        "SELECT day FROM published.coverage JOIN work.settled USING (study)"
+        " WHERE study = %s AND result = 'page/' || day AND coalesce(posts + reposts, 0) = 0 AND NOT sealed",
+        [settlement.study.name],
+    )
+    return [row.day for row in rows]
+
+
+def _list_weeks(settlement: Settlement) -> dict[date, list[PublishedDay]]:
+    """The days of each Monday's week. A week that holds a sealed day is final, and is left out."""
+    weeks: dict[date, list[PublishedDay]] = {_monday(day): [] for day in _list_emptied(settlement)}
+    for day in settlement.days:
+        weeks.setdefault(_monday(day.date), []).append(day)
+    return {monday: weeks[monday] for monday in sorted(weeks.keys() - set(map(_monday, settlement.sealed)))}
 
 
 def _monday(day: date) -> date:
@@ -109,9 +122,9 @@ def _map_communities(days: list[PublishedDay]) -> pd.DataFrame:
 def _load_links(day: PublishedDay) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Who reposted whom, and who wrote which hashtag."""
     posts = day.frame("posts", ["post", "account"])
-    tags = day.tokens().flat_map(lambda it: [it.lower()] * (it[0] == "#"))
+    tags = day.tokens().flat_map(lambda it: (it.lower(),) if it[0] == "#" else ())
     uses = {
         "account": posts["account"].array.take(tags.owners),
         "hashtag": pd.array(tags.vocabulary, "str")[tags.codes],
     }
-    return link_accounts(posts, day.frame("reposts", ["account", "repost_of"])), pd.DataFrame(uses).drop_duplicates()
+    return link_accounts(posts, day.frame("reposts", ["account", "repost_of"])), pd.DataFrame(uses)

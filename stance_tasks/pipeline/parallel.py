@@ -6,16 +6,24 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import TypeVar
 
+from stance_tasks.cores import count_threads
 from stance_tasks.store.database import Database
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+# Work runs side by side only while this many records are in memory, at about a kilobyte each.
+_RECORDS_AT_ONCE = 3_000_000
 
 
 def import_libraries() -> None:
     """Those that the steps import late. Two threads that import one at once may each get half of it."""
     for library in ("great_expectations", "sklearn.linear_model", "sklearn.feature_extraction.text", "tensorflow"):
         importlib.import_module(library)
+
+
+def count_lanes(jobs: int, days: Sequence[int]) -> int:
+    """How many jobs to run at once on days with these numbers of records."""
+    return count_threads(min(jobs, _RECORDS_AT_ONCE // max([*days, 1])))
 
 
 def map_in_threads(

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from stance_tasks.influence.ranking import normalize
+from stance_tasks.keys import look_up
 from stance_tasks.models.sentiment import LABELS
 from stance_tasks.pipeline.coverage import describe_coverage
 from stance_tasks.pipeline.day import Day
@@ -73,7 +74,7 @@ def _list_posts(day: Day) -> pd.DataFrame:
         language=day.frame("texts", ["language"])["language"],
         topics=_as_array_literals(day.frame("topics")),
         sentiment=pd.Categorical.from_codes((sentiment + 1).fillna(-1).to_numpy(int), LABELS),
-        influence=normalize(load_ranks(day, "post")).reindex(posts["post"]).to_numpy(),
+        influence=look_up(posts["post"], normalize(load_ranks(day, "post"))),
         influence_from=name_influence_origin(day, posts["platform"]),
     )
     return rows[~posts["context"]]

@@ -1,9 +1,12 @@
 """Ends every run: recomputes whatever spans days and is stale."""
 
-from stance_tasks.pipeline.combined import settle_combined
+from collections.abc import Callable
+
+from stance_tasks.pipeline.combined import settle_combined, settle_combined_period
 from stance_tasks.pipeline.evidence import settle_evidence
 from stance_tasks.pipeline.gender import settle_gender
-from stance_tasks.pipeline.page import settle_page, settle_polls
+from stance_tasks.pipeline.page import settle_maps, settle_page, settle_polls
+from stance_tasks.pipeline.parallel import count_lanes, map_in_threads
 from stance_tasks.pipeline.period import settle_period
 from stance_tasks.pipeline.settlement import Settlement
 from stance_tasks.pipeline.trends import check_trends
@@ -11,12 +14,21 @@ from stance_tasks.store.database import Database
 from stance_tasks.store.studies import register_study
 from stance_tasks.study import Study
 
-SETTLERS = (settle_combined, settle_gender, settle_period, check_trends, settle_evidence, settle_page, settle_polls)
+Settler = Callable[[Settlement], None]
+# The settlers of one stage run side by side, and may read what earlier stages wrote.
+STAGES: tuple[tuple[Settler, ...], ...] = (
+    (settle_combined, settle_maps, settle_period),
+    (settle_evidence, settle_page, settle_combined_period),
+    (settle_gender,),
+    (check_trends,),
+    (settle_polls,),
+)
 
 
 def settle(db: Database, study: Study) -> None:
     register_study(db, study)
     with db.lock("study", study.name):
         settlement = Settlement(db, study)
-        for settler in SETTLERS:
-            settler(settlement)
+        sizes = [day.records for day in settlement.days]
+        for stage in STAGES:
+            list(map_in_threads(db, lambda db, it: it(settlement.through(db)), stage, count_lanes(len(stage), sizes)))

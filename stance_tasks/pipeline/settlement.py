@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import Self
 
 from stance_tasks.pipeline.day import StoredDay
 from stance_tasks.pipeline.fingerprints import fingerprint
@@ -62,6 +64,12 @@ class Settlement:
         )
         self.sealed: dict[date, str] = dict(sealed)
         self._history = sorted([*self.sealed.items(), *((day.date, day.fingerprint) for day in self.days)])
+
+    def through(self, db: Database) -> Self:
+        """The same on another connection, for another thread."""
+        twin = copy(self)
+        twin.db, twin.days = db, [replace(day, db=db) for day in self.days]
+        return twin
 
     def history(self, first: date = date.min, last: date = date.max) -> list[tuple[date, str]]:
         """The days with their fingerprints, sealed ones included. A result filed under it outlasts their sealing."""

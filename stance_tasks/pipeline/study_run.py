@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 
-from stance_tasks.cores import count_threads
 from stance_tasks.pipeline.checking import CheckFailedError
 from stance_tasks.pipeline.collect import collect
 from stance_tasks.pipeline.day import Day
-from stance_tasks.pipeline.parallel import import_libraries, map_in_threads
+from stance_tasks.pipeline.parallel import count_lanes, import_libraries, map_in_threads
 from stance_tasks.pipeline.planning import find_stale, plan_days
 from stance_tasks.pipeline.retention import seal_expired
 from stance_tasks.pipeline.running import run_day
@@ -20,8 +19,6 @@ from stance_tasks.study import Study
 from stance_tasks.study.kinds import Source
 
 Progress = Callable[[str, int, int], None]
-# Days run side by side only while this many records are in memory, at about a kilobyte each.
-_RECORDS_AT_ONCE = 3_000_000
 
 
 @dataclass
@@ -54,8 +51,7 @@ def _collect_patiently(
 def run_days(db: Database, study: Study, days: Sequence[date], progress: Progress = lambda *_: None) -> RunResult:
     """Publish those of the days that are stale. A day that fails a check does not stop the others."""
     stale = find_stale(db, study, plan_days(db, study, days))
-    largest = max((sum(intake.records for intake in day.intakes) for day in stale), default=0)
-    threads = count_threads(min(len(stale), _RECORDS_AT_ONCE // max(largest, 1)))
+    threads = count_lanes(len(stale), [sum(intake.records for intake in day.intakes) for day in stale])
     if threads > 1:
         import_libraries()
 

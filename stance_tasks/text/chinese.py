@@ -55,11 +55,20 @@ def segment(tokens: Tokens) -> tuple[Tokens, np.ndarray]:
 
     # One character stands for each token, so a place in this text is a place in the codes.
     stand_ins = [simplify(token) if wanted else " " for token, wanted in zip(tokens.vocabulary, han, strict=True)]
-    text = np.array(stand_ins, "<U1")[tokens.codes].tobytes().decode("utf-32-le")
-    lengths = [len(word) for start, end in pairwise(tokens.offsets.tolist()) for word in rjieba.cut(text[start:end])]
+    chinese = np.unique(tokens.owners[han[tokens.codes]])
+    some = tokens.take(chinese)
+    text = np.array(stand_ins, "<U1")[some.codes].tobytes().decode("utf-32-le")
+    lengths = [len(word) for start, end in pairwise(some.offsets.tolist()) for word in rjieba.cut(text[start:end])]
     bounds = np.cumsum([0, *lengths])
-    spelled = pa.array(tokens.vocabulary, pa.large_string()).take(tokens.codes)
-    joined = pc.binary_join(pa.LargeListArray.from_arrays(bounds, spelled), pa.scalar("", pa.large_string()))
-    words = joined.dictionary_encode()
-    offsets = np.searchsorted(bounds, tokens.offsets)
-    return Tokens(words.dictionary.to_pylist(), words.indices.to_numpy(), offsets), bounds[:-1]
+    spelled = pa.array(tokens.vocabulary, pa.large_string())
+    joined = pc.binary_join(
+        pa.LargeListArray.from_arrays(bounds, spelled.take(some.codes)), pa.scalar("", spelled.type)
+    )
+    words = pa.concat_arrays([spelled, joined]).dictionary_encode()
+    # In the other posts, each token stays a word.
+    places = np.arange(len(some.codes)) + (tokens.offsets[chinese] - some.offsets[:-1])[some.owners]
+    codes = tokens.codes.copy()
+    codes[places] = -1
+    codes[places[bounds[:-1]]] = words.indices.to_numpy()[len(spelled) :]
+    starts = np.flatnonzero(codes >= 0)
+    return Tokens(words.dictionary.to_pylist(), codes[starts], np.searchsorted(starts, tokens.offsets)), starts

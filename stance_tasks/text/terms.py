@@ -14,7 +14,7 @@ def count_terms(tokens: Tokens, authors: np.ndarray) -> pd.Series:
     """How many authors used each term. `authors` numbers each post's author, so repeating a term adds nothing."""
     terms = segment(tokens)[0].flat_map(_as_term)
     size = max(len(terms.vocabulary), 1)
-    used = pd.unique(authors[terms.owners].astype(np.int64) * size + terms.codes) % size
+    used = np.unique_counts(authors[terms.owners].astype(np.int64) * size + terms.codes).values % size
     return pd.Series(np.bincount(used, minlength=len(terms.vocabulary)), pd.Index(terms.vocabulary, dtype="str"))
 
 

@@ -17,6 +17,11 @@ STOP_WORDS = frozenset(
     some such than that the their theirs them themselves then there these they this those through to until us via was
     we were what when where which while who whom why will with would you your yours yourself yourselves""".split()  # noqa: SIM905
 )
+# Lucene's short list, less its negations and "but". Pronouns and auxiliaries tell a model who feels what.
+_FEW_STOP_WORDS = frozenset(
+    """a an and are as at be by for if in into is it of on or rt such that the their then there these they this to via
+    was will with""".split()  # noqa: SIM905
+)
 _STRETCHED = regex.compile(r"(.)\1{2,}")
 
 
@@ -25,7 +30,7 @@ def is_negation(word: str) -> bool:
 
 
 def content_words(token: str) -> Sequence[str]:
-    """The first paper's reading: no hashtags, handles, emoticons, marks or stop words; negations stay."""
+    """No hashtags, handles, emoticons, marks or stop words; negations stay."""
     return (token,) if token[0].isalpha() and token not in STOP_WORDS else ()
 
 
@@ -42,4 +47,10 @@ def all_words(token: str) -> Sequence[str]:
     return ("0",) if token.isdigit() else (_STRETCHED.sub(r"\1\1", token),)
 
 
-READINGS: dict[str, Callable[[str], Sequence[str]]] = {"content": content_words, "all": all_words}
+def paper_words(token: str) -> Sequence[str]:
+    """The first paper's reading: no hashtags, emoticons, numbers or stop words."""
+    is_prose = token[0].isalpha() or token[0] in "@'!?.,"
+    return all_words(token) if is_prose and token not in _FEW_STOP_WORDS else ()
+
+
+READINGS: dict[str, Callable[[str], Sequence[str]]] = {"paper": paper_words, "all": all_words}

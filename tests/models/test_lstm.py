@@ -21,7 +21,7 @@ def random_model(architecture):
 
 
 @pytest.mark.parametrize(
-    "architecture", [Architecture(units=24), Architecture("content", units=250, activation="softsign", pooling="last")]
+    "architecture", [Architecture(units=24), Architecture("paper", units=250, activation="softsign", pooling="last")]
 )
 def test_the_fast_pass_equals_keras(architecture):
     network, model = random_model(architecture)

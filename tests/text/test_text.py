@@ -10,7 +10,7 @@ from stance_tasks.text.matching import match_topics
 from stance_tasks.text.subjectivity import score_polarity
 from stance_tasks.text.tokenizer import cut, tokenize
 from stance_tasks.text.tokens import Tokens
-from stance_tasks.text.words import all_words, content_words
+from stance_tasks.text.words import all_words, content_words, paper_words
 
 POST = "@Ann I don’t LOVE it :( #NeverTrump https://t.co/x9 soooo 42😀"
 
@@ -21,8 +21,9 @@ def test_tokens_keep_tags_negations_and_emoji():
     ]
 
 
-def test_the_papers_reading_keeps_only_content_words_and_negations():
+def test_the_papers_readings_drop_hashtags_emoticons_and_stop_words_but_no_negation():
     assert list(tokenize([POST]).flat_map(content_words).to_lists()) == [["don't", "love", "soooo"]]
+    assert tokenize([POST]).flat_map(paper_words).join()[0] == "@ i don't love soo"
 
 
 def test_the_full_reading_hides_who_was_mentioned():

@@ -7,6 +7,7 @@ import pandas as pd
 
 from stance_tasks.evidence.seeds import list_text_seeds
 from stance_tasks.evidence.shortlist import find_originals, interleave
+from stance_tasks.keys import look_up
 from stance_tasks.opinion.seeds import bearing, list_seeds
 from stance_tasks.pipeline.day import Day, Step
 from stance_tasks.pipeline.steps.assemble import ASSEMBLE
@@ -48,7 +49,7 @@ def _side_seed_accounts(day: Day, authors: pd.Series) -> pd.DataFrame:
 
 def _list_merits(day: Day, posts: pd.DataFrame, finder: TermFinder) -> Iterator[np.ndarray]:
     """Each side of each topic has queues of its own, so that the majority cannot crowd out the minority."""
-    influence = load_ranks(day, "post").reindex(posts["post"]).to_numpy() * posts["copies"].to_numpy()
+    influence = look_up(posts["post"], load_ranks(day, "post")) * posts["copies"].to_numpy()
     for name, topic in day.study.topics.items():
         named = posts[f"named/{name}"].to_numpy()
         yield influence * named
