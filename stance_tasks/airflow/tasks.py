@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -22,6 +22,7 @@ from stance_tasks.pipeline.day import Step
 from stance_tasks.pipeline.forget import forget
 from stance_tasks.pipeline.recheck import find_withdrawn
 from stance_tasks.pipeline.running import run_day, run_step
+from stance_tasks.pipeline.steps import STEPS
 from stance_tasks.pipeline.study_run import end_run, run_days
 from stance_tasks.sources.platforms.client import RateLimited
 from stance_tasks.sources.platforms.credentials import Credentials, from_environment
@@ -33,6 +34,7 @@ from stance_tasks.study.platforms import PlatformSource
 
 CONNECTION = "stance"
 _CONNECTION_EXTRAS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "options")
+_UNDER_WAY, _LOOK_AGAIN = ["scheduled", "queued", "running"], timedelta(seconds=5)
 
 
 def day_of_run(study: Study, context: Any) -> date:
@@ -108,6 +110,11 @@ def publish_day(study: Study) -> None:
 
 
 def settle_study(study: Study) -> None:
+    """In a backfill it lets the days that are under way finish first, or each would have the period counted again."""
+    context, steps = get_current_context(), [*(step.name for step in STEPS), "publish"]
+    run = context["dag_run"]
+    if run.run_type == "backfill" and context["ti"].get_ti_count(run.dag_id, task_ids=steps, states=_UNDER_WAY):
+        raise AirflowRescheduleException(datetime.now(UTC) + _LOOK_AGAIN)
     with open_database(find_database()) as db:
         end_run(db, study)
 

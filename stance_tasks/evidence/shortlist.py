@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 
 from stance_tasks.text.matching import fold
 from stance_tasks.text.tokens import Tokens
@@ -14,7 +13,7 @@ _IGNORED = frozenset(["rt", "via", ".", ",", "!", '"'])
 def find_originals(tokens: Tokens, times: np.ndarray) -> np.ndarray:
     """For each post, the earliest with the same words, whatever its links and handles. −1 if it has no words."""
     words = tokens.flat_map(lambda token: () if token[0] == "@" or token in _IGNORED else (fold(token),))
-    texts, _ = pd.factorize(words.join())
+    texts = words.number_copies()
     by_time = np.argsort(times, kind="stable")
     _, firsts = np.unique(texts[by_time], return_index=True)
     return np.where(words.lengths > 0, by_time[firsts][texts], -1)

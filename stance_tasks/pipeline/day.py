@@ -49,8 +49,8 @@ class Day(StoredDay):
     is_over: bool
 
     @property
-    def has_records(self) -> bool:
-        return any(intake.records for intake in self.intakes)
+    def records(self) -> int:
+        return sum(intake.records for intake in self.intakes)
 
 
 @dataclass(frozen=True)

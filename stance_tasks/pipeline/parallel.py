@@ -21,6 +21,11 @@ def import_libraries() -> None:
         importlib.import_module(library)
 
 
+def is_large(records: int) -> bool:
+    """Whether a day's frames are too large to keep in memory from one step to the next."""
+    return records > _RECORDS_AT_ONCE
+
+
 def count_lanes(jobs: int, days: Sequence[int]) -> int:
     """How many jobs to run at once on days with these numbers of records."""
     return count_threads(min(jobs, _RECORDS_AT_ONCE // max([*days, 1])))

@@ -27,7 +27,7 @@ def publish(day: Day) -> None:
         "posts": _list_posts(day),
         "influencers": _list_influencers(day),
     }
-    estimates = day.frame("estimates") if day.has_records else pd.DataFrame()
+    estimates = day.frame("estimates") if day.records else pd.DataFrame()
     # Days publish side by side, but never while `settle` reads them.
     with db.lock("study", study, shared=True), db.transaction():
         for table, rows in tables.items():

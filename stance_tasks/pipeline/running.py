@@ -8,6 +8,7 @@ import psycopg2
 
 from stance_tasks.pipeline.checking import CheckFailedError
 from stance_tasks.pipeline.day import Day, Step
+from stance_tasks.pipeline.parallel import is_large
 from stance_tasks.pipeline.planning import find_stale, fingerprint_steps, plan_days
 from stance_tasks.pipeline.publish import publish, publish_checks, publish_failure
 from stance_tasks.pipeline.steps import STEPS
@@ -65,4 +66,5 @@ def _update(day: Day, step: Step) -> None:
     fingerprint = fingerprint_steps(day)[step.name]
     day.outputs[step.name] = save_output(day.db, day.study.name, day.date, step.name, fingerprint, output)
     day.summaries[step.name] = output.summary
-    day.frames_at_hand |= output.frames
+    if not is_large(day.records):
+        day.frames_at_hand |= output.frames

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from stance_tasks.errors import StanceError
-from stance_tasks.sources.records import RECORD, Chunk, Rejection, drop_duplicates
+from stance_tasks.sources.records import RECORD, Chunk, Rejection, find_best
 from stance_tasks.store import batches, erasing, tombstones
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
@@ -85,7 +85,7 @@ def _drop_repeated_context(study: Study, records: pd.DataFrame) -> pd.DataFrame:
     """A popular original is embedded thousands of times a day, and needed once."""
     context = records.loc[records["context"], RECORD.names]
     dated = context.assign(day=_find_days(study, context))
-    return pd.concat([records[~records["context"]], drop_duplicates(dated, ["platform", "id", "day"])])
+    return pd.concat([records[~records["context"]], context[find_best(dated, ["platform", "id", "day"])]])
 
 
 def _date_rejections(rejected: list[Rejection], records: pd.DataFrame, last_time: pd.Timestamp) -> pd.DataFrame:

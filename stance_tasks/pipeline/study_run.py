@@ -51,7 +51,7 @@ def _collect_patiently(
 def run_days(db: Database, study: Study, days: Sequence[date], progress: Progress = lambda *_: None) -> RunResult:
     """Publish those of the days that are stale. A day that fails a check does not stop the others."""
     stale = find_stale(db, study, plan_days(db, study, days))
-    threads = count_lanes(len(stale), [sum(intake.records for intake in day.intakes) for day in stale])
+    threads = count_lanes(len(stale), [day.records for day in stale])
     if threads > 1:
         import_libraries()
 

@@ -27,8 +27,8 @@ def unify_accounts(records: pd.DataFrame) -> pd.DataFrame:
 
 def separate_posts(records: pd.DataFrame) -> pd.DataFrame:
     """Two files may both number their rows from 1. Posts with one id but another time and text get ids of their own."""
-    own = records.loc[~records["context"], ["platform", "id", "time", "text"]]
-    rivals = own[own.duplicated(["platform", "id"], keep=False)]
+    ids = records["id"][~records["context"]]
+    rivals = records[["platform", "id", "time", "text"]].loc[ids.index[ids.duplicated(keep=False)]]
     versions = rivals.assign(text=flatten(rivals["text"]).str[:20]).groupby(["platform", "id"])
     differ = (versions["time"].transform("nunique") > 1) & (versions["text"].transform("nunique") > 1)
     if not differ.any():

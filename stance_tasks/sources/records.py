@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -92,12 +93,12 @@ def make_id(*parts: object) -> str:
     return "~" + hashlib.blake2b("\n".join(map(str, parts)).encode(), digest_size=10).hexdigest()
 
 
-def drop_duplicates(records: pd.DataFrame, key: list[str]) -> pd.DataFrame:
-    """Keep one record per key, whatever the order they came in.
+def find_best(records: pd.DataFrame, key: list[str]) -> np.ndarray:
+    """Mark one record per key, whatever the order they came in.
 
     An own record beats context. Then the one with an author wins, then the longest text, then the highest counts.
     """
-    repeated = records.duplicated(key, keep=False)
+    repeated = records.duplicated(key, keep=False).to_numpy()
     rivals = records[repeated]
     merits = {"own": ~rivals["context"], "signed": rivals["author"].notna(), "length": rivals["text"].str.len()}
     # Arrow compares a column only where those before it tie. `seen_at` ends most ties.
@@ -105,4 +106,6 @@ def drop_duplicates(records: pd.DataFrame, key: list[str]) -> pd.DataFrame:
     table = pa.Table.from_pandas(rivals.assign(**merits), preserve_index=False)
     best_first = pc.sort_indices(table, [(name, "descending") for name in dict.fromkeys(order)]).to_numpy()
     winners = best_first[~rivals[key].iloc[best_first].duplicated().to_numpy()]
-    return pd.concat([records[~repeated], rivals.iloc[winners]], ignore_index=True)
+    best = ~repeated
+    best[np.flatnonzero(repeated)[winners]] = True
+    return best

@@ -1,9 +1,10 @@
 """Collected records, in batches: one for each file, and one for each day of a collector's kept replies."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
@@ -14,6 +15,7 @@ from stance_tasks.store.database import Database
 from stance_tasks.study import Study
 
 SEALED = "on a sealed day"
+_RECORDS_A_SLICE = 250_000
 
 
 @dataclass(frozen=True)
@@ -237,13 +239,19 @@ def report_collection(
             note_changes(db, study, [day])
 
 
-def load_records(db: Database, batches: list[int], start: datetime, end: datetime, schema: pa.Schema) -> pd.DataFrame:
-    return db.read_frame(
-        f"SELECT {', '.join(schema.names)} FROM work.records"
-        " WHERE batch = ANY(%s::bigint[]) AND seen_at >= %s AND seen_at < %s",
-        [batches, start, end],
-        schema,
-    )
+def load_records(
+    db: Database, intake: Intake, start: datetime, end: datetime, schema: pa.Schema
+) -> Iterator[pd.DataFrame]:
+    """In slices of time, because reading takes several times the memory of the result."""
+    start, slices = start.astimezone(UTC), 1 + intake.records // _RECORDS_A_SLICE
+    bounds = [start + (end - start) * step / slices for step in range(slices + 1)]
+    for first, last in pairwise(bounds):
+        yield db.read_frame(
+            f"SELECT {', '.join(schema.names)} FROM work.records"
+            " WHERE batch = ANY(%s::bigint[]) AND seen_at >= %s AND seen_at < %s",
+            [intake.batches, first, last],
+            schema,
+        )
 
 
 def count_unaccounted(db: Database, batches: list[int]) -> int:

@@ -48,8 +48,17 @@ def save_output(db: Database, study: str, day: date, step: str, fingerprint: str
 def load_frame(db: Database, outputs: list[int], name: str, columns: list[str] | None = None) -> pd.DataFrame:
     """The frame of this name among one day's outputs."""
     parts = db.rows(
-        "SELECT parquet FROM work.frames WHERE output = ANY(%s) AND name = %s ORDER BY part", [outputs, name]
+        "SELECT output, name, part, length(parquet) FROM work.frames WHERE output = ANY(%s) AND name = %s ORDER BY part",
+        [outputs, name],
     )
     if not parts:
         raise LookupError(f"No step made a frame called {name}")
-    return pa.concat_tables(pq.ParquetFile(pa.BufferReader(part.parquet)).read(columns) for part in parts).to_pandas()
+    return pa.concat_tables(pq.ParquetFile(_fetch_part(db, part)).read(columns) for part in parts).to_pandas()
+
+
+def _fetch_part(db: Database, part: Any) -> pa.BufferReader:
+    query = "SELECT parquet FROM work.frames WHERE output = %s AND name = %s AND part = %s"
+    stream = io.BytesIO()
+    with db.connection.cursor() as cursor:
+        cursor.copy_expert(b"COPY (%s) TO STDOUT (FORMAT binary)" % cursor.mogrify(query, part[:3]), stream)
+    return pa.BufferReader(stream.getbuffer()[: -len(_COPY_TRAILER)][-part.length :])

@@ -1,6 +1,6 @@
 """The tokens of many posts at once. Python code runs once per distinct token; the rest is array work."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+_BLOCK_POSTS = 20_000
 
 
 def as_arrow(texts: Sequence[str] | pd.Series | pa.Array) -> pa.Array:
@@ -53,9 +55,20 @@ class Tokens:
         replacements = [replace(token) for token in self.vocabulary]
         encoded = pa.array(list(chain.from_iterable(replacements)), pa.large_string()).dictionary_encode()
         starts = np.concatenate([[0], np.cumsum(np.fromiter(map(len, replacements), np.int64, len(replacements)))])
-        by_token = pa.LargeListArray.from_arrays(starts, encoded.indices).take(self.codes)
-        offsets = by_token.offsets.to_numpy()[self.offsets]
-        return type(self)(encoded.dictionary.to_pylist(), by_token.flatten().to_numpy(), offsets)
+        by_token = pa.LargeListArray.from_arrays(starts, encoded.indices)
+        codes, lengths = [], [np.zeros(1, np.int64)]
+        for _, block in self.blocks():
+            taken = by_token.take(block.codes)
+            codes.append(taken.flatten().to_numpy())
+            lengths.append(np.diff(taken.offsets.to_numpy()[block.offsets]))
+        return type(self)(encoded.dictionary.to_pylist(), np.concatenate(codes), np.concatenate(lengths).cumsum())
+
+    def blocks(self) -> Iterator[tuple[slice, Self]]:
+        """Runs of posts, each with its span of `codes`."""
+        for first in range(0, max(len(self), 1), _BLOCK_POSTS):
+            offsets = self.offsets[first : first + _BLOCK_POSTS + 1]
+            span = slice(offsets[0], offsets[-1])
+            yield span, type(self)(self.vocabulary, self.codes[span], offsets - offsets[0])
 
     def take(self, posts: np.ndarray) -> Self:
         """The posts at these positions."""
@@ -72,6 +85,12 @@ class Tokens:
     def mark(self, wanted: Callable[[str], bool]) -> np.ndarray:
         """For each entry of `codes`, whether its token is wanted."""
         return np.fromiter(map(wanted, self.vocabulary), bool, len(self.vocabulary))[self.codes]
+
+    def number_copies(self) -> np.ndarray:
+        """A number per post, from 0 up, that posts with the same tokens share."""
+        bounds, codes = pa.py_buffer(self.offsets.astype(np.int64) * 4), pa.py_buffer(self.codes.astype(np.int32))
+        keys = pa.Array.from_buffers(pa.large_binary(), len(self), [None, bounds, codes])
+        return keys.dictionary_encode().indices.to_numpy()
 
     def join(self) -> pd.Series:
         """Each post's tokens with spaces between them, which `split` reads back."""

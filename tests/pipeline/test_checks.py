@@ -54,7 +54,7 @@ def test_damaged_records(db, tmp_path, trouble, damage, check):
 
 
 def test_duplicate_ids(trouble, monkeypatch):
-    monkeypatch.setattr(assemble, "drop_duplicates", lambda records, key: records)
+    monkeypatch.setattr(assemble, "find_best", lambda records, key: [True] * len(records))
     assert trouble(busy_day() * 2) == {"ids_unique": True}
 
 

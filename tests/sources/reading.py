@@ -6,7 +6,7 @@ import pandas as pd
 
 from stance_tasks.sources.files import read_file
 from stance_tasks.sources.linking import find_originals, separate_posts, unify_accounts
-from stance_tasks.sources.records import Chunk, drop_duplicates
+from stance_tasks.sources.records import Chunk, find_best
 from stance_tasks.study.sources import FileSource
 
 
@@ -32,7 +32,8 @@ def own(chunk):
 def link(*chunks):
     """The records as one day holds them, by id."""
     records = pd.concat([chunk.records for chunk in chunks], ignore_index=True).astype({"context": bool})
-    linked = find_originals(drop_duplicates(separate_posts(unify_accounts(records)), ["platform", "id"]))
+    records = separate_posts(unify_accounts(records))
+    linked = find_originals(records[find_best(records, ["platform", "id"])].reset_index(drop=True))
     return linked.set_index("id").sort_index()
 
 

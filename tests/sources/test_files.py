@@ -9,7 +9,7 @@ from stance_tasks.errors import StanceError
 from stance_tasks.sources.cells import parse_counts
 from stance_tasks.sources.files import find_files
 from stance_tasks.sources.holes import count_missing_hours
-from stance_tasks.sources.records import drop_duplicates
+from stance_tasks.sources.records import find_best
 from stance_tasks.sources.tables import read_table
 from stance_tasks.sources.times import parse_times
 from stance_tasks.study.sources import FileSource
@@ -132,7 +132,7 @@ def test_duplicates_resolve_alike_in_any_order(order):
             "likes": [9, 5, 1, 2],
         }
     ).assign(shares=0, comments=0, followers=0)
-    assert list(drop_duplicates(copies.iloc[order], ["id"])["likes"]) == [2]
+    assert list(copies.iloc[order]["likes"][find_best(copies.iloc[order], ["id"])]) == [2]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ def check_collected(day: Day) -> Output:
     posts = day.frame("posts", ["post", "time", "context"])
     own = pd.concat([posts.loc[~posts["context"], ["post", "time"]], day.frame("reposts", ["post", "time"])])
     counts = {
-        "stored": sum(intake.records for intake in day.intakes),
+        "stored": day.records,
         "quarantined": sum(intake.quarantined for intake in day.intakes),
         "duplicates": sum(day.summaries["assemble"]["duplicates"].values()),
         "unaccounted": day.summaries["assemble"]["unaccounted"],
