@@ -13,15 +13,14 @@ import subprocess
 import sys
 import time
 import uuid
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
-from multiprocessing import get_context
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from commands import SIZES, list_file_commands, list_study_commands
 from isal import igzip
 from week import write_study, write_week
 
@@ -133,26 +132,34 @@ class Benchmark:
         rates = json.loads(clock(peers / "bin/python", HERE / "peers.py", scratch / "v1", scratch / "v2", scratch)[1])
         print(f"Import: {rate:,.0f} records a second, {rate / max(rates.values()):.1f} times the fastest peer")
         print("  " + ", ".join(f"{name} {value:,.0f}" for name, value in rates.items()))
-        began = time.perf_counter()
-        with igzip.open(min(self.week.glob("*.gz"))) as day:
-            while day.read(2**20):
-                pass
-        print(f"  decompression alone would allow {CORES * self.records / 7 / (time.perf_counter() - began):,.0f}")
+
+    def floors(self):
+        """On the database that `pipeline` leaves."""
+        url = PrivateServer().start("timed")
+        for name, seconds in json.loads(clock(sys.executable, HERE / "floors.py", self.default, url)[1]).items():
+            print(f"The floor of {name}: {seconds:.1f} CPU-seconds")
 
     def sentiment(self):
-        from stance_tasks.models.sentiment import find_subjective, score_sentiment
-        from stance_tasks.text.tokenizer import tokenize
+        texts = self.folder / "texts.parquet"
+        with igzip.open(min(self.week.glob("*.gz"))) as lines:
+            originals = [json.loads(line)["text"] for line in lines if b'"retweeted_status"' not in line]
+        pd.DataFrame({"text": originals}).drop_duplicates().to_parquet(texts)
+        rates = json.loads(clock(sys.executable, HERE / "sentiment.py", texts)[1])
+        rate = rates.pop("stance")
+        print(f"Text to sentiment, {len(originals):,} posts: {rate:,.0f} a second")
+        print("\n".join(f"  {rate / other:.1f} times {name}'s {other:,.0f}" for name, other in rates.items()))
 
-        tweets = map(json.loads, self.sample(330_000))
-        texts = pd.Series([tweet["text"] for tweet in tweets if "retweeted_status" not in tweet]).drop_duplicates()
-        with ProcessPoolExecutor(CORES, get_context("spawn")) as pool:
-            vader = len(texts) / max(pool.map(time_vader, [list(texts[core::CORES]) for core in range(CORES)]))
-        for some in (texts[:100], texts):  # the first round loads the model, as VADER's lexicon is loaded
-            began = time.perf_counter()
-            tokens = tokenize(some)
-            score_sentiment(tokens, find_subjective(tokens, load_starter(), None), load_starter())
-        rate = len(texts) / (time.perf_counter() - began)
-        print(f"Text to sentiment: {rate:,.0f} posts a second, {rate / vader:.1f} times VADER's {vader:,.0f}")
+    def commands(self):
+        tiny, _ = self.generate("tiny", 0.0003, 7)
+        for size, study in zip(SIZES, (write_study(tiny, "tiny", 7), self.default), strict=True):
+            fresh_database()
+            clock(*STANCE, "run", study)
+            scratch = self.folder / size
+            scratch.mkdir(exist_ok=True)
+            for title, arguments in chain(
+                list_study_commands(study, scratch), list_file_commands(self.data, scratch, size)
+            ):
+                print(f"{title}, {size}: {clock(*STANCE, *arguments)[0]:.1f} s", flush=True)
 
     def growth(self):
         times = []
@@ -188,21 +195,12 @@ class Benchmark:
         print(f"Parsing 50 studies' DAGs: {float(seconds.split()[-1]):.2f} s")
 
 
-def time_vader(texts):
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
-    analyzer, began = SentimentIntensityAnalyzer(), time.perf_counter()
-    for text in texts:
-        analyzer.polarity_scores(text)
-    return time.perf_counter() - began
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--scale", type=float, default=0.1)
-    parser.add_argument("--only", default="pipeline,plain,imports,sentiment,growth,airflow,startup")
+    parser.add_argument("--only", default="pipeline,floors,plain,imports,sentiment,growth,airflow,startup,commands")
     options = parser.parse_args()
     folder = options.folder.resolve()
     os.environ |= {"STANCE_HOME": str(folder / "home"), "AIRFLOW_HOME": str(folder / "home/parsing")}

@@ -21,9 +21,9 @@ from stance_tasks.pipeline.collect import collect
 from stance_tasks.pipeline.day import Step
 from stance_tasks.pipeline.forget import forget
 from stance_tasks.pipeline.recheck import find_withdrawn
-from stance_tasks.pipeline.running import run_day, run_step
+from stance_tasks.pipeline.running import run_day, run_days, run_step
 from stance_tasks.pipeline.steps import STEPS
-from stance_tasks.pipeline.study_run import end_run, run_days
+from stance_tasks.pipeline.study_run import end_run
 from stance_tasks.sources.platforms.client import RateLimited
 from stance_tasks.sources.platforms.credentials import Credentials, from_environment
 from stance_tasks.store.connecting import URL_VARIABLE, configured_url, open_database

@@ -21,13 +21,14 @@ def label_posts(texts: pd.Series, model: Classifier, progress: Progress = lambda
     for start in range(0, len(readable), step):
         progress("Scoring", start, len(readable))
         rows = readable[start : start + step]
-        probabilities[rows] = _classify(texts.iloc[rows], model)
+        probabilities[rows] = classify_posts(texts.iloc[rows], model)
     table = pd.DataFrame(probabilities, texts.index, labels)
     chosen = pd.Series(np.array(labels)[probabilities.argmax(axis=1)], texts.index, name="label")
     return pd.concat([chosen.where(table.iloc[:, 0].notna()), table], axis=1)
 
 
-def _classify(texts: pd.Series, model: Classifier) -> np.ndarray:
+def classify_posts(texts: pd.Series, model: Classifier) -> np.ndarray:
+    """Each post's probabilities, whatever its language."""
     if not are_sentiments(model.labels):
         return model.classify(texts)
     tokens = tokenize(texts)

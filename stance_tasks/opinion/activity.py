@@ -70,6 +70,7 @@ def digest_day(
     (author, reposter), (post, original) = (np.split(it.astype(np.int32), [len(posts)]) for it in (numbers, places))
     posts = posts.assign(voter=author, post=post, copy=keys[:, 0], signed=posts["unit"] == "account")
     reposts = reposts.assign(voter=reposter, repost_of=original)
+    pairs = _pair_accounts(posts, keys, reposts)
     return Activity(
         pd.Series(voters),
         pd.Series(ids),
@@ -80,7 +81,7 @@ def digest_day(
         sparse.csr_array(np.array(carriers, bool).reshape(len(carriers), len(posts)).T, dtype=np.float32),
         terms.count(masked),
         seed_voters,
-        _pair_accounts(posts, keys, reposts),
+        pairs,
     )
 
 

@@ -10,7 +10,7 @@ from datetime import date
 from stance_tasks.errors import StanceError
 from stance_tasks.pipeline.journal import write_json
 from stance_tasks.pipeline.planning import fingerprint_steps, plan_days
-from stance_tasks.pipeline.running import run_day
+from stance_tasks.pipeline.running import run_days
 from stance_tasks.pipeline.settle import settle
 from stance_tasks.sources.formats.x_text import STAND_IN
 from stance_tasks.sources.platforms.scrubbing import list_identifiers, scrub
@@ -38,13 +38,14 @@ def forget(db: Database, condemned: list[Condemned]) -> Erasure:
         erasure = _erase(db, condemned, thorough=True)
     for study in list_studies(db):
         days = sorted(erasure.days[study.name] - batches.list_sealed(db, study.name))
-        for row in db.rows(
+        published = db.rows(
             "SELECT day FROM published.coverage WHERE study = %s AND day = ANY(%s::date[])", [study.name, days]
-        ):
-            try:
-                run_day(db, study, row.day)
-            except StanceError as error:
-                erasure.failed.append(f"{study.name}, {row.day}: {error}")
+        )
+        try:
+            failed = run_days(db, study, [row.day for row in published]).failed if published else {}
+            erasure.failed += [f"{study.name}, {day}: {error}" for day, error in failed.items()]
+        except StanceError as error:
+            erasure.failed.append(f"{study.name}: {error}")
         if days:
             settle(db, study)
     return erasure

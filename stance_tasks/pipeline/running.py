@@ -1,20 +1,29 @@
 """Brings a day's steps up to date. The DAG's tasks and `stance run` both come through here."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import date
 
 import psycopg2
 
 from stance_tasks.pipeline.checking import CheckFailedError
 from stance_tasks.pipeline.day import Day, Step
-from stance_tasks.pipeline.parallel import is_large
+from stance_tasks.pipeline.parallel import count_lanes, import_libraries, is_large, map_in_threads
 from stance_tasks.pipeline.planning import find_stale, fingerprint_steps, plan_days
 from stance_tasks.pipeline.publish import publish, publish_checks, publish_failure
 from stance_tasks.pipeline.steps import STEPS
 from stance_tasks.store.database import Database
 from stance_tasks.store.outputs import save_output
 from stance_tasks.study import Study
+
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass
+class RunResult:
+    published: list[date] = field(default_factory=list)
+    failed: dict[date, str] = field(default_factory=dict)
 
 
 def run_step(db: Database, study: Study, when: date, step: Step) -> None:
@@ -31,6 +40,31 @@ def run_day(db: Database, study: Study, when: date) -> None:
             for step in STEPS:
                 _update(day, step)
             publish(day)
+
+
+def run_days(db: Database, study: Study, days: Sequence[date], progress: Progress = lambda *_: None) -> RunResult:
+    """Publish those of the days that are stale. A day that fails a check does not stop the others."""
+    stale = find_stale(db, study, plan_days(db, study, days))
+    threads = count_lanes(len(stale), [day.records for day in stale])
+    if threads > 1:
+        import_libraries()
+
+    def try_day(db: Database, day: Day) -> str | None:
+        try:
+            run_day(db, study, day.date)
+        except CheckFailedError as failure:
+            return str(failure)
+        return None
+
+    result = RunResult()
+    progress("Running days", 0, len(stale))
+    for done, (day, failure) in enumerate(zip(stale, map_in_threads(db, try_day, stale, threads), strict=True), 1):
+        progress("Running days", done, len(stale))
+        if failure:
+            result.failed[day.date] = failure
+        else:
+            result.published.append(day.date)
+    return result
 
 
 @contextmanager

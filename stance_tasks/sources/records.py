@@ -98,14 +98,15 @@ def find_best(records: pd.DataFrame, key: list[str]) -> np.ndarray:
 
     An own record beats context. Then the one with an author wins, then the longest text, then the highest counts.
     """
-    repeated = records.duplicated(key, keep=False).to_numpy()
-    rivals = records[repeated]
-    merits = {"own": ~rivals["context"], "signed": rivals["author"].notna(), "length": rivals["text"].str.len()}
+    numbers = records.groupby(key, sort=False, dropna=False).ngroup().to_numpy()
+    own = ~records["context"].to_numpy(bool)
+    best = own | (np.bincount(numbers, own)[numbers] == 0)
+    tied = np.flatnonzero(best & (np.bincount(numbers, best)[numbers] > 1))
+    rivals = records.iloc[tied]
+    merits = {"signed": rivals["author"].notna(), "length": rivals["text"].str.len()}
     # Arrow compares a column only where those before it tie. `seen_at` ends most ties.
     order = [*merits, "shares", "likes", "comments", "followers", *sorted(records, key=lambda name: name != "seen_at")]
     table = pa.Table.from_pandas(rivals.assign(**merits), preserve_index=False)
-    best_first = pc.sort_indices(table, [(name, "descending") for name in dict.fromkeys(order)]).to_numpy()
-    winners = best_first[~rivals[key].iloc[best_first].duplicated().to_numpy()]
-    best = ~repeated
-    best[np.flatnonzero(repeated)[winners]] = True
+    best_first = tied[pc.sort_indices(table, [(name, "descending") for name in dict.fromkeys(order)]).to_numpy()]
+    best[best_first] = ~pd.Index(numbers[best_first]).duplicated()
     return best
