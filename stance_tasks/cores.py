@@ -1,5 +1,6 @@
 """Spreads work over the cores. Threads do: NumPy, Arrow, TensorFlow, isal and Postgres run outside the GIL."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -27,3 +28,8 @@ def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
         while (item := coming.result()) is not None:
             coming = pool.submit(next, items, None)
             yield item
+
+
+def collect_garbage_rarely() -> None:
+    """By default it takes a fifth of the time of importing TensorFlow or parsing posts, and finds nothing."""
+    gc.set_threshold(100_000)

@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from stance_tasks.cores import collect_garbage_rarely
 from stance_tasks.pipeline import running, settle, study_run
 from stance_tasks.pipeline.steps import STEPS
 from stance_tasks.store.connecting import open_database
@@ -32,6 +33,7 @@ def timed(name, work):
 
 
 def main(study_file, scope):
+    collect_garbage_rarely()
     for step in STEPS:
         object.__setattr__(step, "compute", timed(step.name, step.compute))
     running.publish, running.save_output = timed("publish", running.publish), timed("store frames", running.save_output)

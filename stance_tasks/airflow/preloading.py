@@ -8,12 +8,15 @@ import gc
 import importlib
 import sys
 
+from stance_tasks.cores import collect_garbage_rarely
+
 
 def main() -> None:
     from airflow.__main__ import main as run_airflow
 
     from stance_tasks.pipeline.parallel import import_libraries
 
+    collect_garbage_rarely()
     command = sys.argv[1:2]
     if command in (["dag-processor"], ["scheduler"], ["celery"]):
         importlib.import_module("stance_tasks.airflow.dags")

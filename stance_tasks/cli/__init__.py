@@ -9,6 +9,7 @@ import typer
 import typer.core
 
 from stance_tasks.cli import commands
+from stance_tasks.cores import collect_garbage_rarely
 from stance_tasks.errors import StanceError
 
 PANELS = ("Trying it out", "Studies", "Results")
@@ -56,6 +57,7 @@ def _take_options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    collect_garbage_rarely()
     try:
         app(arguments, prog_name="stance")
     except (StanceError, OSError) as error:

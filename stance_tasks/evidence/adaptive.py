@@ -10,7 +10,6 @@ from stance_tasks.evidence.corpus import Corpus
 from stance_tasks.evidence.learning import Learner, adopt_words
 from stance_tasks.evidence.seeds import Seeds, side_of_posts
 from stance_tasks.study import Topic
-from stance_tasks.text.tokenizer import LINK
 
 ROUNDS = 2
 CUT = 0.5
@@ -78,7 +77,7 @@ def _conclude(corpus: Corpus, own: np.ndarray, of_author: np.ndarray) -> np.ndar
     if "unit" in corpus.posts:
         support = np.where(corpus.posts["unit"] == "post", np.maximum(support, -strength / 2), support)
     pooled = (strength + support) * np.where(corpus.posts_at(corpus.words.mark("?".__eq__)), QUESTION, 1)
-    pooled *= np.where(corpus.posts["text"].str.contains(LINK, na=False), WITH_LINK, 1)
+    pooled *= np.where(corpus.has_link, WITH_LINK, 1)
     # A string of hashtags takes a side, but gives a reader no reason, so it goes down the list.
     words = corpus.sum_posts(corpus.words.mark(lambda word: word[0].isalpha()))
     readable = (1 + np.minimum(1, words / READABLE_WORDS)) / 2

@@ -7,13 +7,16 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from scipy import sparse
 
+from stance_tasks.evidence.pieces import split_words
 from stance_tasks.text.chinese import is_han, segment
 from stance_tasks.text.lexicon import Lexicon, load_english
 from stance_tasks.text.matching import TermFinder, fold
 from stance_tasks.text.sentences import split_sentences
-from stance_tasks.text.tokenizer import tokenize
+from stance_tasks.text.tokenizer import LINK, tokenize
+from stance_tasks.text.tokens import as_arrow
 from stance_tasks.text.words import STOP_WORDS, is_negation
 
 Lexicons = Mapping[str, Lexicon]
@@ -106,6 +109,22 @@ class Corpus:
     def content(self) -> np.ndarray:
         """Per word, whether it can be a keyterm: a hashtag, or a word that is no stop word or lone character."""
         return self.words.mark(_is_content)
+
+    @cached_property
+    def whole_bag(self) -> sparse.csr_array:
+        return self.bag(np.ones(len(self.words.codes), bool))
+
+    @cached_property
+    def content_bag(self) -> sparse.csr_array:
+        return self.bag(self.content)
+
+    @cached_property
+    def pieces(self) -> sparse.csr_array:
+        return split_words(self.words.vocabulary, self.whole_bag.sum(axis=0), len(self))
+
+    @cached_property
+    def has_link(self) -> np.ndarray:
+        return np.asarray(pc.match_substring_regex(as_arrow(self.posts["text"]), LINK))
 
     @cached_property
     def _by_lexicon(self) -> list[tuple[Lexicon, np.ndarray]]:

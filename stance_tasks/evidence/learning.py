@@ -1,17 +1,13 @@
 """Learns which way each word leans from the posts that it occurs in, by ridge regression on words and their n-grams."""
 
-from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import bdtrc
 
 from stance_tasks.evidence.corpus import Corpus
-from stance_tasks.text.chinese import is_han
 
 PENALTY = 8.0
 # A seed in more posts than this is faded, or it would explain the seeded posts and leave other words nothing.
@@ -39,8 +35,7 @@ class Learner:
     """
 
     def __init__(self, corpus: Corpus, seeds: np.ndarray) -> None:
-        bag = corpus.bag(np.ones(len(seeds), bool))
-        self._pieces = _split_words(corpus.words.vocabulary, bag.sum(axis=0), len(corpus))
+        bag, self._pieces = corpus.whole_bag, corpus.pieces
         seeded = np.bincount(corpus.words.codes[seeds], minlength=bag.shape[1])
         bag = sparse.csr_array(bag * np.minimum(1, SEED_POSTS / seeded.clip(1)))
         lengths = np.sqrt(bag.power(2) @ self._pieces.power(2).sum(axis=1))
@@ -76,7 +71,7 @@ def adopt_words(corpus: Corpus, seeded: np.ndarray) -> np.ndarray:
 
     The regression gives little to a word that only ever stands beside a seed, as a new slogan does at first.
     """
-    bag = corpus.bag(corpus.content)
+    bag = corpus.content_bag
     uses = (seeded != 0) @ bag
     is_hashtag = np.array([word[0] == "#" for word in corpus.words.vocabulary], bool)
     needed, adopted = bag.sum(axis=0) * np.where(is_hashtag, HASHTAG_SEEDED, WORD_SEEDED), np.zeros(len(uses))
@@ -91,21 +86,3 @@ def _trust(predicted: np.ndarray, targets: np.ndarray) -> float:
     """From 0, where the posts predict one another no better than chance, to 1."""
     correlation = predicted @ targets / (np.linalg.norm(predicted) * np.linalg.norm(targets) or 1.0)
     return float(np.clip((correlation - 2 / np.sqrt(len(targets))) / FULL_TRUST, 0, 1))
-
-
-def _split_words(vocabulary: list[str], posts_with: np.ndarray, posts: int) -> sparse.csr_array:
-    """A row per word and a column per piece, weighted by rarity. A piece of one post alone teaches nothing."""
-    pieces = [_list_pieces(word) for word in vocabulary]
-    columns, distinct = pd.factorize(np.array(list(chain.from_iterable(pieces)), object))
-    starts = np.cumsum([0, *map(len, pieces)])
-    holds = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(vocabulary), len(distinct)))
-    counts = posts_with @ holds
-    return sparse.csr_array(holds[:, counts > 1] * np.log1p(posts / counts[counts > 1]))
-
-
-@lru_cache(maxsize=2**16)
-def _list_pieces(word: str) -> tuple[str, ...]:
-    """The word itself, and its n-grams: of 1 and 2 characters in Chinese, else of 3 to 5."""
-    letters, sizes = (word, (1, 2)) if is_han(word) else (f" {word.lstrip('#')} ", (3, 4, 5))
-    grams = [letters[start : start + size] for size in sizes for start in range(len(letters) - size + 1)]
-    return (word,) if word[0] == "@" else tuple(dict.fromkeys([word, *grams]))

@@ -116,13 +116,16 @@ class Wording:
         votes = leanings * self._weight
         teachers = np.concatenate([_thin_out(np.flatnonzero(sign * votes > 0)) for sign in (1, -1)])
         taught = self._terms[teachers]
-        rows, columns = np.repeat(np.arange(len(teachers)), np.diff(taught.indptr)), taught.indices
-        own = [np.maximum(sign * votes[teachers], 0).astype(np.float32)[rows] * taught.data for sign in (1, -1)]
-        counts = [np.bincount(columns, of_side, taught.shape[1]).astype(np.float32) for of_side in own]
+        sides = np.maximum([votes[teachers], -votes[teachers]], 0).astype(np.float32)
+        counts = [of_side @ taught for of_side in sides]
         favor_part = float(counts[0].sum() / (counts[0].sum() + counts[1].sum()))
         sums = self._terms @ log_ratio(counts[0], counts[1], favor_part, _SMOOTHING)
-        favor, against = (np.maximum(count[columns] - of_side, 0) for count, of_side in zip(counts, own, strict=True))
-        sums[teachers] = np.bincount(rows, log_ratio(favor, against, favor_part, _SMOOTHING) * taught.data)
+        favor, against = (
+            np.maximum(count[taught.indices] - of_side.repeat(np.diff(taught.indptr)) * taught.data, 0)
+            for count, of_side in zip(counts, sides, strict=True)
+        )
+        taught.data *= log_ratio(favor, against, favor_part, _SMOOTHING)
+        sums[teachers] = taught.sum(axis=1)
         return sums / self._length
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import closing
 from datetime import date
 from pathlib import Path
 
@@ -18,12 +19,15 @@ from stance_tasks.pipeline.storing import store_batch
 from stance_tasks.sources.files import READER_VERSION, find_files, read_file
 from stance_tasks.sources.platforms.client import RateLimited
 from stance_tasks.sources.platforms.credentials import FindCredentials, from_environment
+from stance_tasks.sources.readers import Readers
 from stance_tasks.store import batches
 from stance_tasks.store.database import Database
 from stance_tasks.store.studies import register_study
 from stance_tasks.study import Study
 from stance_tasks.study.kinds import Source
 from stance_tasks.study.sources import FileSource
+
+_WORTH_A_PROCESS = 2**25
 
 
 def collect(
@@ -102,13 +106,15 @@ def _collect_files(db: Database, study: Study, source: FileSource) -> None:
         if old and (old.digest, old.settings) == (batch.digest, settings):
             db.execute("UPDATE work.batches SET signature = %s WHERE batch = %s", [batch.signature, old.batch])
         else:
-            store_batch(db, study, batch, read_ahead(read_file(path, source, study.timezone)), old)
+            store_batch(db, study, batch, read_ahead(parse(path, source, study.timezone)), old)
 
     current = {
         origin for origin, old in known.items() if (old.signature, old.settings) == (signatures.get(origin), settings)
     }
     due = [origin for origin in files if origin not in current]
-    list(map_in_threads(db, read, due, count_threads(len(due))))
+    with closing(Readers()) as readers:
+        parse = readers.read_file if sum(files[it].stat().st_size for it in due) > _WORTH_A_PROCESS else read_file
+        list(map_in_threads(db, read, due, count_threads(len(due))))
 
 
 def _sign(path: Path) -> str:

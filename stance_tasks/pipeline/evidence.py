@@ -105,8 +105,9 @@ def _find_evidence(study: Study, corpus: Corpus, own: int) -> dict[str, pd.DataF
     """The day's own posts are the first of the corpus."""
     evidence, keyterms, todays = [], [], np.arange(len(corpus)) < own
     for name, topic in study.topics.items():
-        about = add_signals(study, name, corpus)
-        verdicts = Verdicts(about, topic, study.evidence.method)
+        # Each topic's corpus is made from the last, to keep what that has worked out about the words.
+        corpus = add_signals(study, name, corpus)
+        verdicts = Verdicts(corpus, topic, study.evidence.method)
         for stance, side in SIDES.items():
             key = {"topic": name, "stance": stance, "rank": lambda rows: np.arange(len(rows)) + 1}
             picked = verdicts.pick_posts(side, todays, study.evidence.top)

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from stance_tasks.cores import count_threads
 from stance_tasks.store.database import Database
 
@@ -43,5 +45,6 @@ def map_in_threads(
         with closing(Database(db.url)) as own:
             return work(own, item)
 
-    with ThreadPoolExecutor(threads) as pool:
+    # The cores are taken, and BLAS's own threads would only spin on them.
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         yield from pool.map(work_connected, items)

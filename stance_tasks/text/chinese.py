@@ -17,7 +17,7 @@ _VARIANTS = {"著": "着", "妳": "你"}
 
 
 def is_han(token: str) -> bool:
-    return _HAN.match(token) is not None
+    return not token.isascii() and _HAN.match(token, concurrent=False) is not None
 
 
 @cache
@@ -35,7 +35,7 @@ def _simplify_character(character: str) -> str:
 
 def simplify(text: str) -> str:
     """Simplified, a character at a time, so that a keyword and a post change alike whatever surrounds them."""
-    return _HAN.sub(lambda found: _simplify_character(found[0]), text)
+    return _HAN.sub(lambda found: _simplify_character(found[0]), text, concurrent=False)
 
 
 def is_function_word(word: str) -> bool:

@@ -1,12 +1,12 @@
 """Finds keywords and seeds in tokenized posts."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
 
 import numpy as np
 import pandas as pd
-import regex
 
 from stance_tasks.study import Topic
 from stance_tasks.text.chinese import simplify
@@ -15,7 +15,7 @@ from stance_tasks.text.tokens import Tokens
 
 # A name this long is no accident inside a hashtag, even where the English word splitter cuts through it.
 _LONG_NAME = 6
-_ACCENT = regex.compile(r"[\u0300-\u036f]")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
 
 
 def fold(token: str) -> str:

@@ -17,6 +17,7 @@ MAX_TOKEN_LENGTH = 100
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}\uFE0E\uFE0F\u20E3]]"
 _NAME_CHARACTER = rf"[{_LETTER}\d_]"
+# Patterns run with concurrent=False: giving up the GIL for one word costs threads far more than it gains.
 _TOKEN = regex.compile(
     rf"""
     (?<!{_NAME_CHARACTER})[#@]{_NAME_CHARACTER}{{1,{MAX_TOKEN_LENGTH}}}
@@ -47,7 +48,7 @@ def cut(piece: str) -> list[str]:
             return [stem.lower(), *piece[len(stem) :]]
         if is_tag(stem) and stem[1:].replace("_", "").isalnum():
             return [stem, *piece[len(stem) :]]
-    return [token if is_tag(token) else token.lower() for token in _TOKEN.findall(piece)]
+    return [token if is_tag(token) else token.lower() for token in _TOKEN.findall(piece, concurrent=False)]
 
 
 def is_tag(token: str) -> bool:
@@ -57,7 +58,7 @@ def is_tag(token: str) -> bool:
 
 def split_tag(tag: str) -> tuple[str, ...]:
     """The words of a hashtag or handle: `#NeverTrump` and `#nevertrump` both give never, trump."""
-    return tuple(word for part in _TAG_PART.findall(tag) for word in _split_letters(part.lower()))
+    return tuple(word for part in _TAG_PART.findall(tag, concurrent=False) for word in _split_letters(part.lower()))
 
 
 @lru_cache(maxsize=2**18)

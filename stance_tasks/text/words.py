@@ -1,8 +1,7 @@
 """Which tokens a model or a lexicon reads."""
 
+import re
 from collections.abc import Callable, Sequence
-
-import regex
 
 from stance_tasks.text.tokenizer import split_tag
 
@@ -22,7 +21,7 @@ _FEW_STOP_WORDS = frozenset(
     """a an and are as at be by for if in into is it of on or rt such that the their then there these they this to via
     was will with""".split()  # noqa: SIM905
 )
-_STRETCHED = regex.compile(r"(.)\1{2,}")
+_STRETCHED = re.compile(r"(.)\1{2,}")
 
 
 def is_negation(word: str) -> bool:
