@@ -73,7 +73,10 @@ def measure_encoder(data: Path) -> Rows:
     if find_spec("transformers"):
         pretrained = Pretrained(load_starter(), Encoder(ENCODER))
         yield "SemEval-2016, ngram+encoder", _test(read_semeval_stance(data), pretrained)
-        yield "NLPCC-2016, ngram+encoder", _test(read_nlpcc(data), Pretrained(encoder=Encoder(MULTILINGUAL_ENCODER)))
+        pretrained = Pretrained(encoder=Encoder(MULTILINGUAL_ENCODER, remember=True))
+        yield "NLPCC-2016, ngram+encoder", _test(read_nlpcc(data), pretrained)
+        for column in ("stance", "gender"):
+            yield from _cross_validate_ibereval(data, column, "es", list_classifiers(["ngram"], pretrained))
 
 
 def _cross_validate_ibereval(data: Path, column: str, language: str, trainers: dict) -> Rows:

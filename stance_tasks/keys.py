@@ -1,11 +1,13 @@
 """Looks up texts in Arrow. pandas makes a Python object of each first, which is slow and holds the GIL."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Keys = pd.Series | pd.Index
+Keys: TypeAlias = pd.Series | pd.Index
 
 
 def find(keys: Keys, among: Keys) -> np.ndarray:

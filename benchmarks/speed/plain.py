@@ -9,6 +9,7 @@ final sums, so that both give the same shares. Prints each step's seconds and th
 import gzip
 import html
 import json
+import os
 import re
 import sys
 import time
@@ -128,6 +129,7 @@ def publish_shares(connection, span, estimates):
 
 
 def main(study_file, model_file, url):
+    del os.environ["TF_NUM_INTRAOP_THREADS"]  # the product's setting; TensorFlow's own is to use every core
     study, model = load_study(Path(study_file)), LstmModel.from_bytes(Path(model_file).read_bytes())
     network, lexicon, connection = build_network(model), english_lexicon(), psycopg2.connect(url)
     connection.cursor().execute(SCHEMA)

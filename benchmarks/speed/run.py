@@ -134,7 +134,7 @@ class Benchmark:
         print("  " + ", ".join(f"{name} {value:,.0f}" for name, value in rates.items()))
 
     def floors(self):
-        """On the database that `pipeline` leaves."""
+        """On the database that `pipeline` or `airflow` leaves."""
         url = PrivateServer().start("timed")
         for name, seconds in json.loads(clock(sys.executable, HERE / "floors.py", self.default, url)[1]).items():
             print(f"The floor of {name}: {seconds:.1f} CPU-seconds")
@@ -171,7 +171,7 @@ class Benchmark:
 
     def airflow(self):
         tiny, _ = self.generate("tiny", 0.0003, 7)
-        for name, study in (("The week", self.default), ("Seven tiny days", write_study(tiny, "tiny", 7))):
+        for name, study in (("Seven tiny days", write_study(tiny, "tiny", 7)), ("The week", self.default)):
             fresh_database()
             direct = clock(*STANCE, "run", study)[0]
             fresh_database()

@@ -46,6 +46,8 @@ class LocalAirflow:
             "CORE__DAGS_ARE_PAUSED_AT_CREATION": False,
             "DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": 10,
             "SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.2,
+            # A task's slot stays taken for this long if its process ends just after its sockets close.
+            "WORKERS__MIN_HEARTBEAT_INTERVAL": 1,
         }
         fixed = {
             "CORE__DAGS_FOLDER": shipped("dags"),

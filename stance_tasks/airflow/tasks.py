@@ -1,8 +1,9 @@
 """What the DAG's tasks do: find their day and their database, then call the pipeline."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -34,7 +35,6 @@ from stance_tasks.study.platforms import PlatformSource
 
 CONNECTION = "stance"
 _CONNECTION_EXTRAS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "options")
-_UNDER_WAY, _LOOK_AGAIN = ["scheduled", "queued", "running"], timedelta(seconds=5)
 
 
 def day_of_run(study: Study, context: Any) -> date:
@@ -113,8 +113,8 @@ def settle_study(study: Study) -> None:
     """In a backfill it lets the days that are under way finish first, or each would have the period counted again."""
     context, steps = get_current_context(), [*(step.name for step in STEPS), "publish"]
     run = context["dag_run"]
-    if run.run_type == "backfill" and context["ti"].get_ti_count(run.dag_id, task_ids=steps, states=_UNDER_WAY):
-        raise AirflowRescheduleException(datetime.now(UTC) + _LOOK_AGAIN)
+    while run.run_type == "backfill" and context["ti"].get_ti_count(run.dag_id, task_ids=steps, states=["running"]):
+        time.sleep(1)
     with open_database(find_database()) as db:
         end_run(db, study)
 

@@ -24,7 +24,7 @@ def rank_terms(corpus: Corpus, seeds: np.ndarray) -> np.ndarray:
     near = np.flatnonzero(_find_near(corpus, seeds) & corpus.content & ~seeds)
     if not len(near):
         return np.zeros(size)
-    posts_with = corpus.bag(corpus.content).sum(axis=0)
+    posts_with = corpus.content_bag.sum(axis=0)
     tfidf = np.bincount(corpus.words.codes[near], minlength=size) * np.log1p(len(corpus) / posts_with.clip(1))
     return page_rank(_link_neighbours(corpus, near), tfidf / tfidf.sum())
 
@@ -45,7 +45,7 @@ def score_relevance(corpus: Corpus, seeds: np.ndarray) -> np.ndarray:
     best = np.argsort(-ranks, kind="stable")[: min(KEYTERMS, np.count_nonzero(ranks))]
     scores = np.zeros(len(ranks))
     scores[best] = len(best) * ranks[best] / ranks[best].sum()
-    return corpus.bag(corpus.content) @ scores
+    return corpus.content_bag @ scores
 
 
 def find_relevant(corpus: Corpus, seeds: np.ndarray) -> np.ndarray:
@@ -62,7 +62,7 @@ def find_on_topic(corpus: Corpus, seeds: np.ndarray) -> np.ndarray:
     allowed = corpus.column("excluded") == 0
     named, others = corpus.posts_at(seeds) & allowed, allowed & (corpus.column("names_rival") == 0)
     if named.sum() < COLLECTED_FOR_IT * len(corpus):
-        bag = corpus.bag(corpus.content)
+        bag = corpus.content_bag
         others &= bag @ (named @ bag >= np.maximum(BELONGING_POSTS, BELONGING_ODDS * (~named @ bag))) > 0
     return named | others
 

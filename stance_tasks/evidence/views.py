@@ -24,7 +24,7 @@ def view_counts(corpus: Corpus) -> np.ndarray:
 
 def view_words(corpus: Corpus) -> sparse.csr_array:
     """Equation 3: the bag of words."""
-    return corpus.bag(np.ones(len(corpus.words.codes), bool))
+    return corpus.whole_bag
 
 
 def view_vectors(corpus: Corpus) -> np.ndarray:

@@ -21,6 +21,7 @@ from stance_tasks.models.training import train_network
 Model = LinearModel | NetworkModel
 Trainer = Callable[[TrainingSet], Model]
 NETWORKS = ("maxpool", "rnn", "lstm", "gru")
+_FAR_BEHIND = 0.02
 
 
 def list_classifiers(
@@ -57,8 +58,12 @@ def cross_validate(
     data: TrainingSet,
     trainers: Mapping[str, Trainer],
     baselines: Mapping[str, Callable[[TrainingSet], Predictor]] | None = None,
+    racing: bool = False,
 ) -> dict[str, np.ndarray]:
-    """Each post's label from models that never saw its fold. The majority class and n-grams always take part."""
+    """Each post's label from models that never saw its fold. The majority class and n-grams always take part.
+
+    With `racing`, a model that falls far behind stops, and its labels for the later folds are None.
+    """
 
     def predict_with(train: Trainer) -> Callable[[TrainingSet], Predictor]:
         return lambda fold: partial(predict_labels, train(fold))
@@ -72,7 +77,19 @@ def cross_validate(
         rest = replace(data, posts=data.posts[folds != fold], soft=None, progress=_in_fold(data.progress, fold))
         for name, train in contenders.items():
             predicted[name][folds == fold] = train(rest)(data.posts["text"][folds == fold])
+        if racing:
+            behind = _list_behind(
+                data, {name: predicted[name] for name in models if name in contenders}, int(np.sum(folds <= fold))
+            )
+            contenders = {name: train for name, train in contenders.items() if name == "ngram" or name not in behind}
     return predicted
+
+
+def _list_behind(data: TrainingSet, predicted: Mapping[str, np.ndarray], posts: int) -> list[str]:
+    """Those that trail the leader by `_FAR_BEHIND` and by about two standard errors more."""
+    metric = choose_metric(data.labels)
+    scores = {name: scores[metric] for name, scores in score_all(data.posts, predicted).items()}
+    return [name for name, score in scores.items() if score < max(scores.values()) - _FAR_BEHIND - posts**-0.5]
 
 
 def _in_fold(progress: Progress, fold: int) -> Progress:
@@ -80,14 +97,16 @@ def _in_fold(progress: Progress, fold: int) -> Progress:
 
 
 def score_all(posts: pd.DataFrame, predicted: Mapping[str, np.ndarray]) -> dict[str, dict[str, float]]:
-    return {name: measure(posts["label"], labels) for name, labels in predicted.items()}
+    return {name: measure(posts["label"][pd.notna(it)], it[pd.notna(it)]) for name, it in predicted.items()}
 
 
-def train_best(data: TrainingSet, trainers: Mapping[str, Trainer]) -> Model:
+def train_best(data: TrainingSet, trainers: Mapping[str, Trainer], racing: bool = False) -> Model:
     """Train on all posts whichever of `trainers` cross-validates best. Its card holds the comparison."""
-    predicted = cross_validate(data, trainers)
+    predicted = cross_validate(data, trainers, racing=racing)
+    stopped = {name for name, labels in predicted.items() if pd.isna(labels).any()}
     scores, metric = score_all(data.posts, predicted), choose_metric(data.labels)
-    best = max(trainers, key=lambda name: scores[name][metric])
+    best = max((name for name in trainers if name not in stopped), key=lambda name: scores[name][metric])
+    scores = {f"{name}, stopped early" if name in stopped else name: it for name, it in scores.items()}
     model = trainers[best](data)
     by_label = measure_classes(data.posts["label"], predicted[best]).to_dict("index")
     return replace(model, card=model.card | {"architecture": best, "cross_validation": scores, "by_label": by_label})

@@ -68,7 +68,7 @@ def _serve() -> None:
     collect_garbage_rarely()
     sys.setswitchinterval(1e-4)  # the thread that unpacks needs the GIL briefly and often
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    while requests.peek(1):  # type: ignore[attr-defined]
+    while requests.peek(1):  # type: ignore[union-attr]
         try:
             for chunk in read_file(*pickle.load(requests)):
                 _send(chunk, replies)

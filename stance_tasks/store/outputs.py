@@ -48,7 +48,8 @@ def save_output(db: Database, study: str, day: date, step: str, fingerprint: str
 def load_frame(db: Database, outputs: list[int], name: str, columns: list[str] | None = None) -> pd.DataFrame:
     """The frame of this name among one day's outputs."""
     parts = db.rows(
-        "SELECT output, name, part, length(parquet) FROM work.frames WHERE output = ANY(%s) AND name = %s ORDER BY part",
+        "SELECT output, name, part, length(parquet) FROM work.frames"
+        " WHERE output = ANY(%s) AND name = %s ORDER BY part",
         [outputs, name],
     )
     if not parts:

@@ -23,6 +23,8 @@ def _identifier() -> Any:
 
 
 def _detect(text: str, expected: Sequence[str]) -> str:
+    if (best := _identifier().classify(text)[0]) in expected:
+        return best
     ranking = [(_SAME_LANGUAGE.get(language, language), score) for language, score in _identifier().rank(text)]
     best, best_score = ranking[0]
     likeliest, score = next((pair for pair in ranking if pair[0] in expected), (expected[0], best_score))

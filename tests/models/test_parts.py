@@ -11,7 +11,7 @@ from scipy.stats import ortho_group
 from stance_tasks.errors import StanceError
 from stance_tasks.models.baselines import train_elm, train_naive_bayes
 from stance_tasks.models.classifier import predict_labels
-from stance_tasks.models.comparison import cross_validate, score_all
+from stance_tasks.models.comparison import cross_validate, score_all, train_best
 from stance_tasks.models.examples import assign_folds, label_by_emoticons, prepare
 from stance_tasks.models.linear import Pretrained
 from stance_tasks.models.loading import load_classifier
@@ -137,3 +137,17 @@ def test_stars_become_three_sentiments():
     tokens = tokenize(["así así"])
     scores = score_sentiment(tokens, find_subjective(tokens, Stars(), None), Stars())
     assert scores.probabilities.iloc[0].tolist() == pytest.approx([0.4, 0.3, 0.3])
+
+
+@pytest.mark.parametrize(("racing", "name", "trained"), [(True, "lost, stopped early", 1), (False, "lost", 5)])
+def test_a_model_that_falls_far_behind_stops_only_in_a_race(racing, name, trained):
+    folds = []
+
+    def mislead(fold):
+        folds.append(fold)
+        return replace(train_linear(fold), labels=fold.labels[::-1])
+
+    data = TrainingSet(prepare(pd.DataFrame(labelled(STANCES), columns=["text", "label"])), None)
+    card = train_best(data, {"ngram": train_linear, "lost": mislead}, racing).card
+    assert (card["architecture"], set(card["cross_validation"])) == ("ngram", {"majority", "ngram", name})
+    assert len(folds) == trained

@@ -6,6 +6,7 @@ import json
 import lzma
 import tracemalloc
 import zipfile
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -13,7 +14,10 @@ import pytest
 from backports import zstd
 
 from stance_tasks.errors import StanceError
+from stance_tasks.sources.files import read_file
+from stance_tasks.sources.readers import Readers
 from stance_tasks.sources.tables import read_table
+from stance_tasks.study.sources import FileSource
 from tests.sources.reading import link, own, read, values
 from tests.sources.writers import v2_pages, write_rows, write_workbook
 from tests.support import GOOD, busy_day, one, post, run, tweet, write_lines, write_posts, write_study
@@ -259,3 +263,16 @@ def test_a_run_says_that_ids_were_damaged(db, stance, tmp_path):
     finished = stance("run", write_study(tmp_path))
     assert "40 records read = 40 kept" in finished.out
     assert (finished.out + finished.error).count("a.csv: A spreadsheet damaged its ids") == 1
+
+
+def test_another_process_reads_the_same_and_passes_errors_on(tmp_path):
+    good, bad = tmp_path / "good.csv", tmp_path / "bad.csv"
+    good.write_text("id,author,time,text\n1,ann,2024-03-04T10:00:00Z,hello\n2,bob,never,lost\n")
+    bad.write_text("colour,shape\nred,round\n")
+    source = FileSource(kind="files", path="any")
+    with closing(Readers()) as readers:
+        with pytest.raises(StanceError, match=r"bad\.csv"):
+            list(readers.read_file(bad, source, "UTC"))
+        [theirs], [ours] = readers.read_file(good, source, "UTC"), read_file(good, source, "UTC")
+    pd.testing.assert_frame_equal(theirs.records, ours.records)
+    assert (theirs.read, theirs.rejected) == (2, ours.rejected)

@@ -166,8 +166,9 @@ def classifier(
     language = shared.choose_language(posts["text"], language)
     pretrained = Pretrained(load_starter() if language == "en" else None, Encoder(encoder, True) if encoder else None)
     trainers = list_classifiers(architectures, pretrained, length or (), size or ())
+    racing = not (architecture or length or size)
     with progress_bar() as progress:
-        model = train_best(TrainingSet(posts, language, seed=seed, progress=progress), trainers)
+        model = train_best(TrainingSet(posts, language, seed=seed, progress=progress), trainers, racing)
     model = replace(model, card=shared.describe_data(file, posts, language, seed) | model.card)
     print_card(model.card)
     shared.store(name, out, model.to_bytes(), model.card)
