@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from stance_tasks.pipeline.collect import collect
+from stance_tasks.pipeline.collecting.collect import collect
 from stance_tasks.sources.files import find_files, read_file
 from stance_tasks.store.batches import count_unaccounted
 from stance_tasks.store.connecting import open_database

@@ -18,8 +18,8 @@ import pandas as pd
 from labelled_sets import BREXIT_SEEDS, DAY, LabelledSet, load_brexit, load_catalonia
 
 from stance_tasks.opinion.audit import correct_shares, stratify
-from stance_tasks.pipeline.ballots import count_range, reading
-from stance_tasks.pipeline.evaluating import evaluate
+from stance_tasks.pipeline.inquiries.evaluating import evaluate
+from stance_tasks.pipeline.settling.ballots import count_range, reading
 from stance_tasks.pipeline.study_run import run_study
 from stance_tasks.sources.simulation.election import simulate_election
 from stance_tasks.store.connecting import open_database

@@ -22,10 +22,10 @@ from random import Random
 import psutil
 
 from stance_tasks.errors import StanceError
-from stance_tasks.pipeline.collect import collect
+from stance_tasks.pipeline.collecting.collect import collect
 from stance_tasks.pipeline.parallel import import_libraries
 from stance_tasks.pipeline.running import run_day, run_step
-from stance_tasks.pipeline.settle import settle
+from stance_tasks.pipeline.settling.settle import settle
 from stance_tasks.pipeline.steps import STEPS
 from stance_tasks.sources.simulation.election import simulate_election
 from stance_tasks.store.connecting import open_database

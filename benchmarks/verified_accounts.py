@@ -10,7 +10,7 @@ import pandas as pd
 from stance_tasks.influence.graph import build_graph
 from stance_tasks.influence.ranking import rank_graph
 from stance_tasks.pipeline.day import StoredDay
-from stance_tasks.pipeline.settlement import list_published
+from stance_tasks.pipeline.settling.settlement import list_published
 from stance_tasks.pipeline.steps.rank import list_actions
 from stance_tasks.pipeline.study_run import run_study
 from stance_tasks.store.connecting import open_database

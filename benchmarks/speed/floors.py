@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from stance_tasks.models.lstm import LstmModel
 from stance_tasks.models.sentiment import find_subjective
 from stance_tasks.pipeline.models import load_starter
-from stance_tasks.pipeline.settlement import list_published
+from stance_tasks.pipeline.settling.settlement import list_published
 from stance_tasks.store.database import Database
 from stance_tasks.study import load_study
 

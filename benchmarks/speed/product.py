@@ -13,7 +13,8 @@ from collections import Counter
 from pathlib import Path
 
 from stance_tasks.cores import collect_garbage_rarely
-from stance_tasks.pipeline import running, settle, study_run
+from stance_tasks.pipeline import running, study_run
+from stance_tasks.pipeline.settling import settle
 from stance_tasks.pipeline.steps import STEPS
 from stance_tasks.store.connecting import open_database
 from stance_tasks.study import load_study

@@ -13,7 +13,7 @@ from airflow.sdk import DAG, Asset, BaseNotifier, CronDataIntervalTimetable, Par
 from stance_tasks.airflow import alerts, tasks
 from stance_tasks.airflow.naming import dag_id, find_studies
 from stance_tasks.errors import StanceError
-from stance_tasks.pipeline.recheck import list_recheckable
+from stance_tasks.pipeline.collecting.recheck import list_recheckable
 from stance_tasks.pipeline.steps import STEPS
 from stance_tasks.study import Study, load_study
 

@@ -18,10 +18,10 @@ from psycopg2.extensions import make_dsn
 
 from stance_tasks.errors import StanceError
 from stance_tasks.pipeline.checking import CheckFailedError
-from stance_tasks.pipeline.collect import collect
+from stance_tasks.pipeline.collecting.collect import collect
+from stance_tasks.pipeline.collecting.forget import forget
+from stance_tasks.pipeline.collecting.recheck import find_withdrawn
 from stance_tasks.pipeline.day import Step
-from stance_tasks.pipeline.forget import forget
-from stance_tasks.pipeline.recheck import find_withdrawn
 from stance_tasks.pipeline.running import run_day, run_days, run_step
 from stance_tasks.pipeline.steps import STEPS
 from stance_tasks.pipeline.study_run import end_run

@@ -57,7 +57,7 @@ def is_study(file: Path) -> bool:
 
 
 def read_unlabelled(file: Path, text: str | None, language: str | None) -> "pd.Series":
-    from stance_tasks.pipeline.corpus import read_corpus
+    from stance_tasks.pipeline.inquiries.corpus import read_corpus
     from stance_tasks.sources.texts import read_texts
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
@@ -72,7 +72,7 @@ def read_unlabelled(file: Path, text: str | None, language: str | None) -> "pd.S
 
 
 def read_labelled(file: Path, labelling: "Labelling", labels: Path | None = None) -> "pd.DataFrame":
-    from stance_tasks.pipeline.corpus import look_up_texts
+    from stance_tasks.pipeline.inquiries.corpus import look_up_texts
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 

@@ -13,6 +13,7 @@ from stance_tasks.study import Study
 _SEED, _SEED_ACCOUNT, _CLASSIFIER = 2.2, 4 * CERTAIN, 3.0
 # A seed is also used in mockery, so it counts for this much where the account's other words can be read.
 _BESIDE_WORDS = 0.5
+# The words of an account with many reposts lose up to this part, unless the reposts lean this far in log-odds.
 _ALOOF, _MANY_REPOSTS, _LEANS = 0.6, 5, 1.2
 # Evidence decides when it is above this part of what is usual on its side, and above a floor. The floor grows with
 # the root of an account's records: one that says much and barely leans has no side.
@@ -60,7 +61,7 @@ def pool(study: Study, window: Window, topic: str, kept: np.ndarray) -> Pooled:
 
 def _rate_aloofness(window: Window, spread: np.ndarray) -> np.ndarray:
     """An account that reposts much and leans nowhere is likely to have no side, whatever its words resemble."""
-    busy = window.reposted / (window.reposted + _MANY_REPOSTS)
+    busy = window.repost_counts / (window.repost_counts + _MANY_REPOSTS)
     return _ALOOF * busy * np.maximum(1 - np.abs(spread) / _LEANS, 0)
 
 

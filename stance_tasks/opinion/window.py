@@ -48,9 +48,9 @@ class Window:
         self.voiced = self._link(self._kept, np.arange(len(reposts)))
         self.voiced_today = self._link(self._posts_today, self._reposts_today)
         self.wrote_today = self._link(self._posts_today, self._reposts_today[:0])
+        self.repost_counts = np.bincount(self._reposter, minlength=len(self.voters))
         # 0 for a voter who is known only as the author of an original.
-        self.reposted = np.bincount(self._reposter, minlength=len(self.voters))
-        self.records = self.reposted + np.bincount(self._author[~posts["context"]], minlength=len(self.voters))
+        self.records = self.repost_counts + np.bincount(self._author[~posts["context"]], minlength=len(self.voters))
 
     def _link(self, posts: np.ndarray, reposts: np.ndarray) -> sparse.csr_array:
         reposts = reposts[self._original[reposts] >= 0]
@@ -77,7 +77,7 @@ class Window:
         terms = [day.terms[rows - start] for day, rows, start in zip(self._days, by_day, starts, strict=False)]
         wrote = self._link(read, read[:0])[:, read]
         ages = np.repeat(np.arange(len(by_day))[::-1], list(map(len, by_day)))
-        posts = self.posts[["copy", "subjective"]].iloc[read].assign(day=ages)
+        posts = self.posts[["copy", "subjective"]].iloc[read].assign(age=ages)
         return Wording(wrote, sparse.vstack(terms, "csr"), posts)
 
     @cached_property

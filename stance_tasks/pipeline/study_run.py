@@ -4,10 +4,10 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 
-from stance_tasks.pipeline.collect import collect
+from stance_tasks.pipeline.collecting.collect import collect
 from stance_tasks.pipeline.retention import seal_expired
 from stance_tasks.pipeline.running import Progress, RunResult, run_days
-from stance_tasks.pipeline.settle import settle
+from stance_tasks.pipeline.settling.settle import settle
 from stance_tasks.sources.platforms.client import RateLimited
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study

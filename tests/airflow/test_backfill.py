@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from stance_tasks.airflow.local import LocalAirflow
-from stance_tasks.pipeline.status import account_for_records
+from stance_tasks.pipeline.inquiries.status import account_for_records
 from stance_tasks.store.connecting import open_database
 from stance_tasks.store.database import Database
 from stance_tasks.study import load_study

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from stance_tasks.pipeline.collect import collect
+from stance_tasks.pipeline.collecting.collect import collect
 from stance_tasks.sources.platforms import client
 from stance_tasks.store import batches
 from stance_tasks.store.database import Database

@@ -7,10 +7,10 @@ from datetime import date, timedelta
 import pandas as pd
 import pytest
 
-from stance_tasks.pipeline.collect import collect
+from stance_tasks.pipeline.collecting.collect import collect
+from stance_tasks.pipeline.collecting.storing import store_batch
+from stance_tasks.pipeline.inquiries.status import account_for_records
 from stance_tasks.pipeline.retention import seal_day, seal_expired
-from stance_tasks.pipeline.status import account_for_records
-from stance_tasks.pipeline.storing import store_batch
 from stance_tasks.sources.platforms.client import RateLimited
 from stance_tasks.sources.records import make_chunk
 from stance_tasks.store import batches

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stance_tasks.errors import StanceError
-from stance_tasks.pipeline.reach import describe_reach
+from stance_tasks.pipeline.collecting.reach import describe_reach
 from stance_tasks.sources.platforms.sampling import slice_by_volume
 from tests.collectors.servers import MIDNIGHT, Said, chatter
 from tests.support import TOPICS, one, run

@@ -5,7 +5,7 @@ import pytest
 
 from stance_tasks.errors import StanceError
 from stance_tasks.pipeline.models import load_starter
-from stance_tasks.pipeline.settlement import list_published
+from stance_tasks.pipeline.settling.settlement import list_published
 from stance_tasks.store.models import save_model
 from stance_tasks.study import load_study
 from tests.support import BAD, GOOD, busy_day, post, run, write_posts, write_study

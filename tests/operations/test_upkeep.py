@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from stance_tasks.pipeline.status import account_for_records
+from stance_tasks.pipeline.inquiries.status import account_for_records
 from stance_tasks.sources.simulation.election import simulate_election
 from stance_tasks.store.connecting import open_database
 from stance_tasks.study import load_study

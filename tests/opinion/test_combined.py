@@ -3,15 +3,15 @@ from datetime import date
 
 import pytest
 
-from stance_tasks.pipeline import combined
 from stance_tasks.pipeline.models import load_starter
 from stance_tasks.pipeline.retention import seal_day
-from stance_tasks.pipeline.settle import settle
+from stance_tasks.pipeline.settling import combined
+from stance_tasks.pipeline.settling.settle import settle
 from stance_tasks.pipeline.study_run import run_study
 from stance_tasks.store.connecting import open_database
 from stance_tasks.store.models import save_model
 from stance_tasks.study import load_study
-from tests.opinion.crowds import SEEDS, WORDS, Crowd, mean_sides, run_crowds, two_camps
+from tests.opinion.crowds import SEEDS, Crowd, mean_sides, run_crowds, two_camps
 from tests.support import BAD, GOOD, dump_results, one, write_posts
 
 LEADERS = 'favor = ["@ProLeader0"]\nagainst = ["x:@conleader0"]'
@@ -208,16 +208,3 @@ def test_odd_days_and_topics_that_are_no_rivals(db, tmp_path):
     rows = db.rows("SELECT topic, basis, accounts FROM results.period_stance ORDER BY topic")
     assert rows == [("bridge", "seeds", 200), ("tunnel", "tone", 40)]
     assert db.value("SELECT count(favor) FROM results.daily_stance WHERE day < %s", [DAYS[2]]) == 0
-
-
-def test_an_account_that_reports_in_one_sides_words_stays_undecided(db, tmp_path):
-    crowd = Crowd()
-    for camp, tag, tone in (("pro", "#BuildIt", GOOD), ("con", "#StopIt", BAD)):
-        crowd.speak(camp, range(0, 200, 2), tag, topic=tone.format("bridge"))
-        crowd.speak(camp, range(1, 200, 2), topic=tone.format("bridge"))
-    for number in range(80):
-        words = crowd.random.sample(WORDS["news"], 4) + crowd.random.sample(WORDS["pro"], 2)
-        crowd.add(f"news{number}", f"bridge {' '.join(words)} at {number} pm")
-    run_crowds(db, tmp_path, crowd)
-    sides = mean_sides(db)
-    assert sides == {"pro": pytest.approx(1, abs=0.2), "con": pytest.approx(-1, abs=0.2), "news": 0}

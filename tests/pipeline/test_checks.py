@@ -7,7 +7,7 @@ import pytest
 from stance_tasks.influence import ranking
 from stance_tasks.models.lstm import LstmModel
 from stance_tasks.opinion import paper
-from stance_tasks.pipeline.collect import collect
+from stance_tasks.pipeline.collecting.collect import collect
 from stance_tasks.pipeline.steps import assemble, text
 from stance_tasks.study import load_study
 from tests.support import GOOD, busy_day, dump_results, one, post, run, write_posts, write_study

@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from stance_tasks.errors import StanceError
-from stance_tasks.pipeline.evidence import settle_evidence
-from stance_tasks.pipeline.settlement import Settlement
+from stance_tasks.pipeline.settling.evidence import settle_evidence
+from stance_tasks.pipeline.settling.settlement import Settlement
 from stance_tasks.pipeline.study_run import run_study
 from stance_tasks.store.connecting import open_database
 from stance_tasks.study import load_study

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from stance_tasks.errors import StanceError
-from stance_tasks.pipeline.status import account_for_records
+from stance_tasks.pipeline.inquiries.status import account_for_records
 from stance_tasks.pipeline.study_run import run_study
 from stance_tasks.sources.simulation.election import simulate_election
 from stance_tasks.store.connecting import open_database
@@ -170,3 +170,18 @@ def test_two_studies_over_one_archive_at_once_do_not_mix(db, tmp_path, new_datab
     with ThreadPoolExecutor(4) as pool, open_database(url) as together:
         list(pool.map(run_one, studies * 2))
         assert dump_results(together) == dump_results(db)
+
+
+def test_the_ways_of_large_days_give_the_same_tables(db, new_database, election, monkeypatch):
+    run(db, election)
+    for limit, small in {
+        "pipeline.parallel._RECORDS_AT_ONCE": 100,
+        "pipeline.collecting.collect._WORTH_A_PROCESS": 0,
+        "store.batches._RECORDS_A_SLICE": 70,
+        "store.outputs._PART_ROWS": 300,
+        "text.tokens._BLOCK_POSTS": 17,
+    }.items():
+        monkeypatch.setattr(f"stance_tasks.{limit}", small)
+    with open_database(new_database()) as other:
+        run(other, election)
+        assert dump_results(other) == dump_results(db)

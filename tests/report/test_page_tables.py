@@ -1,6 +1,6 @@
 import numpy as np
 
-from stance_tasks.pipeline import page
+from stance_tasks.pipeline.settling import page
 from stance_tasks.text.terms import count_terms
 from stance_tasks.text.tokenizer import tokenize
 from tests.support import GOOD, busy_day, post, run, write_posts, write_study

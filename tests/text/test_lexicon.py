@@ -36,6 +36,8 @@ def test_both_scripts_are_segmented_alike_and_keep_their_spelling():
     words, starts = segment(tokenize(["我們反對核電 NOW", "我们反对核电"]))
     assert list(words.to_lists()) == [["我們", "反對", "核電", "now"], ["我们", "反对", "核电"]]
     assert list(starts) == [0, 2, 4, 6, 7, 9, 11]
+    words, starts = segment(tokenize(["no more", "反對", "it"]))
+    assert (list(words.to_lists()), list(starts)) == ([["no", "more"], ["反對"], ["it"]], [0, 1, 2, 4])
 
 
 @given(st.lists(st.text("反核電电𠀀ab 1,。あ😀"), max_size=4))

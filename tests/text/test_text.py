@@ -38,6 +38,7 @@ def test_array_operations_equal_list_operations(posts):
     ]
     assert list(tokens.total(len)) == [len("".join(post)) for post in posts]
     assert list(tokens.take(np.arange(len(posts))[::-1]).to_lists()) == posts[::-1]
+    assert list(tokens.number_copies()) == list(pd.factorize(pd.Series(map(" ".join, posts), dtype="str"))[0])
 
 
 @given(st.lists(st.text(), max_size=5))

@@ -11,7 +11,7 @@ from stance_tasks.cli.output import percent, print_json, print_table
 from stance_tasks.errors import StanceError
 
 if TYPE_CHECKING:
-    from stance_tasks.pipeline.auditing import Audited
+    from stance_tasks.pipeline.inquiries.auditing import Audited
 
 app = typer.Typer()
 audit = typer.Typer(help="Correct a share with a random sample that you label.", no_args_is_help=True)
@@ -29,7 +29,7 @@ def sample(
     redraw: Annotated[bool, typer.Option("--redraw", help="Start anew, if the days have gained accounts.")] = False,
 ) -> None:
     """Write a random sample of accounts with their posts, and no guess of the model's, for you to label."""
-    from stance_tasks.pipeline.sampling import draw_sample
+    from stance_tasks.pipeline.inquiries.sampling import draw_sample
     from stance_tasks.sources.sheets import write_sheet
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
@@ -57,7 +57,7 @@ def load(
     as_json: AsJson = False,
 ) -> None:
     """Take the labels in, and publish the corrected share with its 95% interval."""
-    from stance_tasks.pipeline.auditing import MIN_LABELS, load_labels
+    from stance_tasks.pipeline.inquiries.auditing import MIN_LABELS, load_labels
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 

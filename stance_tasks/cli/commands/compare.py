@@ -25,7 +25,7 @@ def compare(
 ) -> None:
     """Split the change between two date ranges into switchers, arrivals and departures."""
     from stance_tasks.opinion.change import split_changes
-    from stance_tasks.pipeline.ballots import count_range, reading
+    from stance_tasks.pipeline.settling.ballots import count_range, reading
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 

@@ -24,7 +24,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score every method against labelled accounts or posts."""
-    from stance_tasks.pipeline import evaluating
+    from stance_tasks.pipeline.inquiries import evaluating
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 
@@ -54,7 +54,7 @@ def polls(
     as_json: AsJson = False,
 ) -> None:
     """Compare the study's series with polls or with a final result."""
-    from stance_tasks.pipeline.polling import compare_with_polls, compare_with_result
+    from stance_tasks.pipeline.inquiries.polling import compare_with_polls, compare_with_result
     from stance_tasks.sources.polls import read_polls
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study

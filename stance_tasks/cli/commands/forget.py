@@ -9,7 +9,7 @@ from stance_tasks.cli.options import StudyFile
 from stance_tasks.errors import StanceError
 
 if TYPE_CHECKING:
-    from stance_tasks.pipeline.forget import Erasure
+    from stance_tasks.pipeline.collecting.forget import Erasure
 
 app = typer.Typer()
 PANEL = "Deletions"
@@ -21,8 +21,8 @@ def forget(
     account: Annotated[list[str] | None, typer.Option(help="An account's id or handle, such as x:@name.")] = None,
 ) -> None:
     """Erase posts or accounts from every study, for good. No later import brings them back."""
-    from stance_tasks.pipeline.condemning import condemn
-    from stance_tasks.pipeline.forget import forget
+    from stance_tasks.pipeline.collecting.condemning import condemn
+    from stance_tasks.pipeline.collecting.forget import forget
     from stance_tasks.store.connecting import open_database
 
     if not post and not account:
@@ -38,8 +38,8 @@ def forget(
 @app.command(rich_help_panel=PANEL)
 def recheck(study_file: StudyFile) -> None:
     """Ask X, Bluesky and Mastodon which collected posts and accounts are gone, and forget those."""
-    from stance_tasks.pipeline.forget import forget
-    from stance_tasks.pipeline.recheck import find_withdrawn, list_recheckable
+    from stance_tasks.pipeline.collecting.forget import forget
+    from stance_tasks.pipeline.collecting.recheck import find_withdrawn, list_recheckable
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 

@@ -21,7 +21,7 @@ def seeds(study_file: StudyFile, first: FirstDay = None, last: LastDay = None, a
     """Show the repost communities of a study that has run, and suggest seeds to paste into it."""
     from stance_tasks.cli.summary import print_seeds
     from stance_tasks.opinion.suggesting import guess_sides
-    from stance_tasks.pipeline.seeding import find_camps
+    from stance_tasks.pipeline.inquiries.seeding import find_camps
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 

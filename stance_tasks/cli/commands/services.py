@@ -56,7 +56,7 @@ def backfill(
 ) -> None:
     """Run local days through Airflow, side by side."""
     from stance_tasks.airflow.backfill import run_backfill
-    from stance_tasks.pipeline.reach import check_cost, describe_reach
+    from stance_tasks.pipeline.collecting.reach import check_cost, describe_reach
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 

@@ -36,7 +36,7 @@ def init(
     """Write a commented study file, with dates and language taken from the files."""
     from pydantic import ValidationError
 
-    from stance_tasks.pipeline.drafting import draft_study
+    from stance_tasks.pipeline.inquiries.drafting import draft_study
     from stance_tasks.study.loading import explain_problem
 
     if out.exists():
@@ -61,7 +61,7 @@ def init(
 def run(study_file: StudyFile, first: FirstDay = None, last: LastDay = None, as_json: AsJson = False) -> None:
     """Run the pipeline without a scheduler. Only what is stale is computed."""
     from stance_tasks.cli.summary import print_accounting, print_days, print_headline
-    from stance_tasks.pipeline.status import account_for_records, describe_days
+    from stance_tasks.pipeline.inquiries.status import account_for_records, describe_days
     from stance_tasks.pipeline.study_run import run_study
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
@@ -91,7 +91,7 @@ def run(study_file: StudyFile, first: FirstDay = None, last: LastDay = None, as_
 def status(study_file: StudyFile, as_json: AsJson = False) -> None:
     """Show each day's state, counts, checks and gaps."""
     from stance_tasks.cli.summary import print_accounting, print_days, print_headline
-    from stance_tasks.pipeline.status import account_for_records, describe_days
+    from stance_tasks.pipeline.inquiries.status import account_for_records, describe_days
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 

@@ -46,7 +46,7 @@ def seal(
     """Erase the posts and accounts of the days up to a date, for good. Their figures stay and are final."""
     from stance_tasks.pipeline.planning import find_stale, plan_days
     from stance_tasks.pipeline.retention import seal_day
-    from stance_tasks.pipeline.settle import settle
+    from stance_tasks.pipeline.settling.settle import settle
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
 

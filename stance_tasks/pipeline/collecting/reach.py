@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from stance_tasks.errors import StanceError
-from stance_tasks.pipeline.passes import Passes
+from stance_tasks.pipeline.collecting.passes import Passes
 from stance_tasks.sources.files import find_files
 from stance_tasks.sources.platforms import PLATFORMS
 from stance_tasks.sources.platforms.credentials import from_environment

@@ -8,9 +8,9 @@ import pandas as pd
 from stance_tasks.errors import StanceError
 from stance_tasks.opinion.activity import name_voters
 from stance_tasks.opinion.audit import stratify
-from stance_tasks.pipeline.ballots import Counted, count_range, reading
 from stance_tasks.pipeline.fingerprints import fingerprint
-from stance_tasks.pipeline.settlement import PublishedDay
+from stance_tasks.pipeline.settling.ballots import Counted, count_range, reading
+from stance_tasks.pipeline.settling.settlement import PublishedDay
 from stance_tasks.sources.labels import LABELLERS, UNCLEAR
 from stance_tasks.store import audits
 from stance_tasks.store.audits import Audit

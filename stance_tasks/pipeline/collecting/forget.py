@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from stance_tasks.errors import StanceError
-from stance_tasks.pipeline.journal import write_json
+from stance_tasks.pipeline.collecting.journal import write_json
 from stance_tasks.pipeline.planning import fingerprint_steps, plan_days
 from stance_tasks.pipeline.running import run_days
-from stance_tasks.pipeline.settle import settle
+from stance_tasks.pipeline.settling.settle import settle
 from stance_tasks.sources.formats.x_text import STAND_IN
 from stance_tasks.sources.platforms.scrubbing import list_identifiers, scrub
 from stance_tasks.store import batches, erasing, replies, tombstones

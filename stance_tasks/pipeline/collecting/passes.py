@@ -8,9 +8,9 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from stance_tasks.errors import StanceError
+from stance_tasks.pipeline.collecting.journal import StoredJournal
+from stance_tasks.pipeline.collecting.storing import store_batch
 from stance_tasks.pipeline.fingerprints import fingerprint
-from stance_tasks.pipeline.journal import StoredJournal
-from stance_tasks.pipeline.storing import store_batch
 from stance_tasks.sources.files import READER_VERSION
 from stance_tasks.sources.platforms import PLATFORMS, client
 from stance_tasks.sources.platforms.credentials import FindCredentials, from_environment

@@ -6,7 +6,7 @@ import pandas as pd
 
 from stance_tasks.opinion.activity import Activity, digest_day
 from stance_tasks.opinion.window import Window
-from stance_tasks.pipeline.settlement import PublishedDay
+from stance_tasks.pipeline.settling.settlement import PublishedDay
 from stance_tasks.pipeline.steps.assemble import PLATFORMS_OF_PAGES
 from stance_tasks.study import Study
 

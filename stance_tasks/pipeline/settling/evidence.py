@@ -13,8 +13,8 @@ from stance_tasks.evidence.corpus import Corpus
 from stance_tasks.evidence.picking import SIDES, Verdicts
 from stance_tasks.keys import look_up
 from stance_tasks.opinion.activity import name_voters
-from stance_tasks.pipeline.lexicons import digest_lexicons, find_lexicons, load_lexicons
-from stance_tasks.pipeline.settlement import PublishedDay, Settlement
+from stance_tasks.pipeline.settling.lexicons import digest_lexicons, find_lexicons, load_lexicons
+from stance_tasks.pipeline.settling.settlement import PublishedDay, Settlement
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
 

@@ -9,11 +9,11 @@ from stance_tasks.opinion.change import split_changes
 from stance_tasks.opinion.combined import judge_day
 from stance_tasks.opinion.headline import describe_seeds, estimate_combined
 from stance_tasks.opinion.votes import count_once
-from stance_tasks.pipeline.ballots import Counted, list_settings, load_ballots, trace_window
-from stance_tasks.pipeline.period import trace_period
-from stance_tasks.pipeline.settlement import PublishedDay, Settlement, select_period
+from stance_tasks.pipeline.settling.ballots import Counted, list_settings, load_ballots, trace_window
+from stance_tasks.pipeline.settling.period import trace_period
+from stance_tasks.pipeline.settling.settlement import PublishedDay, Settlement, select_period
+from stance_tasks.pipeline.settling.windows import Windows
 from stance_tasks.pipeline.steps.rank import load_ranks
-from stance_tasks.pipeline.windows import Windows
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
 

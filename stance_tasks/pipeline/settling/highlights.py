@@ -7,8 +7,8 @@ import pyarrow as pa
 from stance_tasks.keys import find, look_up
 from stance_tasks.opinion.activity import name_voters
 from stance_tasks.opinion.shares import UNDECIDED, tally_contest, tally_stance
-from stance_tasks.pipeline.evidence import link_posts
-from stance_tasks.pipeline.settlement import PublishedDay
+from stance_tasks.pipeline.settling.evidence import link_posts
+from stance_tasks.pipeline.settling.settlement import PublishedDay
 from stance_tasks.pipeline.steps.rank import load_ranks
 from stance_tasks.text.terms import count_terms
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from stance_tasks.pipeline.settlement import Settlement
+from stance_tasks.pipeline.settling.settlement import Settlement
 from stance_tasks.quality.suites import trend_suite
 from stance_tasks.quality.validation import Check, find_faults
 

@@ -7,10 +7,10 @@ import pandas as pd
 from stance_tasks.models.classifier import Classifier, lean
 from stance_tasks.models.metrics import find_held_out_scores
 from stance_tasks.opinion.gender import GENDERS, break_down_by_gender, guess_genders
-from stance_tasks.pipeline.ballots import list_settings, load_ballots
 from stance_tasks.pipeline.models import pin_model
-from stance_tasks.pipeline.period import trace_period
-from stance_tasks.pipeline.settlement import PublishedDay, Settlement, select_period
+from stance_tasks.pipeline.settling.ballots import list_settings, load_ballots
+from stance_tasks.pipeline.settling.period import trace_period
+from stance_tasks.pipeline.settling.settlement import PublishedDay, Settlement, select_period
 
 
 def settle_gender(settlement: Settlement) -> None:

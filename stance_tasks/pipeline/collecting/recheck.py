@@ -4,7 +4,7 @@ import json
 from contextlib import closing
 from datetime import timedelta
 
-from stance_tasks.pipeline.journal import StoredJournal
+from stance_tasks.pipeline.collecting.journal import StoredJournal
 from stance_tasks.sources.platforms import PLATFORMS
 from stance_tasks.sources.platforms.credentials import FindCredentials, from_environment
 from stance_tasks.store import replies

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pandas as pd
 
 from stance_tasks.opinion.paper import estimate_paper
-from stance_tasks.pipeline.settlement import OPEN_PERIOD_DAYS, PublishedDay, Settlement, select_period
+from stance_tasks.pipeline.settling.settlement import OPEN_PERIOD_DAYS, PublishedDay, Settlement, select_period
 from stance_tasks.pipeline.steps.rank import load_ranks
 
 

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from stance_tasks.cores import count_threads, read_ahead
 from stance_tasks.errors import StanceError
+from stance_tasks.pipeline.collecting.forget import honour_notices
+from stance_tasks.pipeline.collecting.passes import collect_platform
+from stance_tasks.pipeline.collecting.reach import check_cost
+from stance_tasks.pipeline.collecting.storing import store_batch
 from stance_tasks.pipeline.fingerprints import fingerprint
-from stance_tasks.pipeline.forget import honour_notices
 from stance_tasks.pipeline.parallel import map_in_threads
-from stance_tasks.pipeline.passes import collect_platform
 from stance_tasks.pipeline.planning import find_stale, plan_days
 from stance_tasks.pipeline.publish import publish_failure
-from stance_tasks.pipeline.reach import check_cost
-from stance_tasks.pipeline.storing import store_batch
 from stance_tasks.sources.files import READER_VERSION, find_files, read_file
 from stance_tasks.sources.platforms.client import RateLimited
 from stance_tasks.sources.platforms.credentials import FindCredentials, from_environment

@@ -13,11 +13,11 @@ from stance_tasks.evidence.methods import list_methods
 from stance_tasks.opinion.activity import name_voters
 from stance_tasks.opinion.evaluation import score_answers
 from stance_tasks.opinion.paper import answer_as_paper
-from stance_tasks.pipeline.ballots import Counted, count_range, reading
-from stance_tasks.pipeline.evidence import add_signals
-from stance_tasks.pipeline.lexicons import find_lexicons, load_lexicons
-from stance_tasks.pipeline.period import load_opinions
-from stance_tasks.pipeline.settlement import PublishedDay
+from stance_tasks.pipeline.settling.ballots import Counted, count_range, reading
+from stance_tasks.pipeline.settling.evidence import add_signals
+from stance_tasks.pipeline.settling.lexicons import find_lexicons, load_lexicons
+from stance_tasks.pipeline.settling.period import load_opinions
+from stance_tasks.pipeline.settling.settlement import PublishedDay
 from stance_tasks.sources.labels import read_stances
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study

@@ -8,8 +8,8 @@ import pandas as pd
 from stance_tasks.errors import StanceError
 from stance_tasks.influence.drawing import draw_communities
 from stance_tasks.opinion.communities import find_communities, link_accounts, rank_hashtags
-from stance_tasks.pipeline.highlights import publish_highlights
-from stance_tasks.pipeline.settlement import PublishedDay, Settlement
+from stance_tasks.pipeline.settling.highlights import publish_highlights
+from stance_tasks.pipeline.settling.settlement import PublishedDay, Settlement
 from stance_tasks.sources.polls import read_polls
 
 # Raise it when the same days would give other rows.

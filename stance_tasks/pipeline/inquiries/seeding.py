@@ -6,7 +6,7 @@ from itertools import accumulate
 import pandas as pd
 
 from stance_tasks.opinion.suggesting import Camps, describe_communities
-from stance_tasks.pipeline.ballots import reading, select_days
+from stance_tasks.pipeline.settling.ballots import reading, select_days
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
 

@@ -10,8 +10,8 @@ import pyarrow as pa
 from stance_tasks.errors import StanceError
 from stance_tasks.opinion.seeds import list_seeds
 from stance_tasks.opinion.votes import Ballots, count_once
-from stance_tasks.pipeline.settlement import PublishedDay, Settlement, select_period
-from stance_tasks.pipeline.windows import start_window
+from stance_tasks.pipeline.settling.settlement import PublishedDay, Settlement, select_period
+from stance_tasks.pipeline.settling.windows import start_window
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
 

@@ -1,0 +1,1 @@
+"""Brings records into the store, and takes them out again on request."""
