@@ -27,9 +27,11 @@ def rate(score, texts):
 
 
 def rate_stance(texts):
+    from stance_tasks.cores import collect_garbage_rarely
     from stance_tasks.models.labelling import classify_posts
     from stance_tasks.pipeline.models import load_starter
 
+    collect_garbage_rarely()  # as the commands do
     return rate(lambda some: classify_posts(some, load_starter()), texts)
 
 
