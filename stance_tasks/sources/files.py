@@ -76,7 +76,7 @@ def _read_format(file: File, source: FileSource, study_zone: str) -> Iterator[Ch
     if len(start) < _SHORTEST_RECORD and not start.strip(b"\xef\xbb\xbf[] \t\r\n"):
         return iter(())
     if holds_json(file) and (parse := _recognize(file, source)):
-        return map(parse, (read_documents(file)))
+        return map(parse, read_documents(file))
     return tabular.read(file, source, study_zone)
 
 

@@ -66,7 +66,6 @@ def _send(message: object, pipe: Any) -> None:
 def _serve() -> None:
     """Answer each request with its chunks, then with None or the error."""
     collect_garbage_rarely()
-    sys.setswitchinterval(1e-4)  # the thread that unpacks needs the GIL briefly and often
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     while requests.peek(1):  # type: ignore[union-attr]
         try:
