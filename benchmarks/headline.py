@@ -27,7 +27,7 @@ from stance_tasks.store.database import Database
 from stance_tasks.store.server import PrivateServer
 from stance_tasks.study import Study, load_study
 
-SHARES = (0.2, 0.5, 0.8)
+SHARES, SPARSE = (0.2, 0.5, 0.8), 0.15
 DRAWS, RESAMPLED_DRAWS, AUDITS, AUDIT_SIZE, RINGS = 20, 5, 2000, 300, 3
 FIGURES = ["accuracy", "decided", "recall_favor", "recall_against", "share_error", "neutral_given_a_side"]
 Lines = Iterator[str]
@@ -141,6 +141,16 @@ def measure_shifts(bench: Bench, folder: Path) -> Lines:
         yield show(f"Brexit at {share:.0%}", bench.score(bench.run(f"brexit{share}", data, BREXIT_SEEDS), data.labels))
 
 
+def measure_sparse(bench: Bench, folder: Path) -> Lines:
+    """Catalonia's accounts have about 70 reposts each, far more than a week's collection gives of most."""
+    data = load_catalonia(folder)
+    kept = data.records["repost_of"].isna() | (np.random.default_rng(0).random(len(data.records)) < SPARSE)
+    data = data._replace(records=data.records[kept])
+    for name, part in {"as it is": data, **{f"at {it:.0%}": resample(data, it) for it in SHARES}}.items():
+        scores = pd.DataFrame(score_draws(bench, "sparse" + re.sub(r"\W", "", name), part, RESAMPLED_DRAWS))
+        yield show(f"Catalonia with {SPARSE:.0%} of its reposts, {name}", scores.median())
+
+
 def measure_cuts(bench: Bench, folder: Path) -> Lines:
     """The side's other posts lose their seeds and keep their text."""
     data = in_one_day(load_brexit(folder))
@@ -201,6 +211,7 @@ PARTS = {
     "catalonia": measure_catalonia,
     "brexit": measure_brexit,
     "shifts": measure_shifts,
+    "sparse": measure_sparse,
     "cuts": measure_cuts,
     "lockstep": measure_lockstep,
 }

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stance_tasks.opinion.deciding import decide
 from stance_tasks.opinion.odds import CERTAIN, SURE
 from stance_tasks.opinion.seeds import bearing, list_seeds, point_seeds
 from stance_tasks.opinion.window import Window
@@ -15,12 +16,9 @@ _SEED, _SEED_ACCOUNT, _CLASSIFIER = 2.2, 4 * CERTAIN, 3.0
 _BESIDE_WORDS = 0.5
 # The words of an account with many reposts lose up to this part, unless the reposts lean this far in log-odds.
 _ALOOF, _MANY_REPOSTS, _LEANS = 0.6, 5, 1.2
-# Evidence decides when it is above this part of what is usual on its side, and above a floor. The floor grows with
-# the root of an account's records: one that says much and barely leans has no side.
-_PART_OF_USUAL, _FLOOR, _HIGHEST_FLOOR = 0.15, 0.1, 0.5
 # Without a text model, seeds and graph must reach this part of the voters; the less they reach, the less lopsided
-# they may be, or the figure would only say whose seeds are the more popular.
-_MIN_REACH, _MIN_MINORITY = 0.1, 0.5
+# they may be, or the figure would only say whose seeds are the more popular. One side may never take nearly all.
+_MIN_REACH, _MIN_MINORITY = 0.25, 0.5
 
 
 class Pooled(NamedTuple):
@@ -56,7 +54,8 @@ def pool(study: Study, window: Window, topic: str, kept: np.ndarray) -> Pooled:
     opposes_only = (window.voiced @ (window.seeds @ aside) > 0) & (known == 0)
     if follows_sides:
         written *= 1 - _rate_aloofness(window, spread.scores)
-    return _add_graph(window, _BESIDE_WORDS * known + np.where(opposes_only, 0, written), follows_sides)
+    evidence = _BESIDE_WORDS * known + np.where(opposes_only, 0, written)
+    return _add_graph(window, evidence, follows_sides, favors_smaller=follows_sides)
 
 
 def _rate_aloofness(window: Window, spread: np.ndarray) -> np.ndarray:
@@ -87,23 +86,19 @@ def _weigh_classifiers(study: Study, window: Window, topic: str) -> np.ndarray |
     return _CLASSIFIER * (window.voiced @ posts) / np.sqrt(np.maximum(window.voiced @ (posts != 0), 1))
 
 
-def _add_graph(window: Window, known: np.ndarray, follows_sides: bool) -> Pooled:
+def _add_graph(window: Window, known: np.ndarray, follows_sides: bool, favors_smaller: bool = False) -> Pooled:
     heard = window.graph.spread(known) if follows_sides else np.zeros(len(known))
     scores = known + heard
-    sides = np.zeros(len(scores), np.int8)
-    floor = np.minimum(_FLOOR * np.sqrt(window.records + 1), _HIGHEST_FLOOR)
-    for sign in (1, -1):
-        if len(usual := sign * scores[(sign * scores > 0) & (window.records > 0)]):
-            sides[sign * scores > np.maximum(floor, min(_PART_OF_USUAL * np.median(usual), SURE))] = sign
+    sides = decide(scores, window.records, (window.repost_counts > 0) & favors_smaller)
     return Pooled(scores, sides, sides * heard > 0)
 
 
 def _check_reach(study: Study, window: Window, topic: str, sides: np.ndarray) -> None:
     on_topic = window.topics.any(axis=1) if study.is_contest else window.topics[:, list(study.topics).index(topic)]
-    sides = sides[(window.records > 0) & ((window.voiced @ on_topic > 0) | (sides != 0))]
+    sides = sides[(window.records > 0) & ((window.voiced @ on_topic > 0) | (window.repost_counts * sides != 0))]
     favor, against = int((sides > 0).sum()), int((sides < 0).sum())
     reach, camps = (favor + against) / max(len(sides), 1), len(study.topics) if study.is_contest else 2
-    if reach < _MIN_REACH or min(favor, against) / (favor + against) < _MIN_MINORITY / camps * (1 - reach):
+    if reach < _MIN_REACH or min(favor, against) / (favor + against) < _MIN_MINORITY / camps * max(1 - reach, 0.1):
         raise NoBasisError(
             f"the seeds reach {favor} accounts for {topic} and {against} against it, of {len(sides)},"
             " and their words do not tell the sides apart"

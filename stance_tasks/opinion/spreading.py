@@ -9,13 +9,15 @@ ROUNDS = 12
 _SETTLED = 0.01
 _SMOOTHING = 1.0
 # An author's own side counts as this many of its reposters'.
-_AUTHOR = 3.0
-# An account that one side reposts less than this much (in log-odds) more than the other is common ground.
-# The bar rises with the part of the accounts that have a side: a few seeds could not get over the higher one.
-_COMMON_GROUND, _WELL_KNOWN = (0.3, 1.0), 0.4
+_AUTHOR = 4.0
+# An account that one side reposts less than this much (in log-odds) more than the other is common ground. The bar is
+# low for a member with one audience, which is all that is known of it, and rises as it has more than `_SEVERAL`.
+_COMMON_GROUND, _SEVERAL = (0.25, 1.15), 10
+# The bar is at its full height once this part of the accounts have a side. A few seeds could not get over it.
+_WELL_KNOWN = 0.4
 _STRONGEST = 3.0
 # An account's reposts are far from independent, so it gets a multiple of their mean and not their sum.
-_GAIN = 3.0
+_GAIN = 3.2
 _ENOUGH_TO_TEST = 30
 
 
@@ -36,7 +38,9 @@ class RepostGraph:
             np.diff(edges.indptr),
         )
         self._weight = np.where(self._member == self._authors.repeat(self._sizes), _AUTHOR, 1).astype(np.float32)
-        self._gain = (_GAIN / np.bincount(self._member)[self._member]).astype(np.float32)
+        audiences = np.bincount(self._member).astype(np.float32)[self._member]
+        self._gain = _GAIN / audiences
+        self._common = np.interp(audiences / (audiences + _SEVERAL), (0, 1), _COMMON_GROUND).astype(np.float32)
         self._voters = voters
 
     def spread(self, known: np.ndarray) -> np.ndarray:
@@ -45,22 +49,30 @@ class RepostGraph:
         # Where many accounts show a side, an audience that shows none is neutral. Where few do, it is only unknown.
         shown = np.abs(lean(known))[self._member].sum() / max(len(self._member), 1)
         silence = (shown * (np.abs(known[self._authors]) < CERTAIN)).astype(np.float32).repeat(self._sizes)
-        messages, total = np.zeros(len(self._member), np.float32), np.zeros(self._voters, np.float32)
+        messages, total = self._settle(known, np.zeros(len(self._member), np.float32), silence)
+        # One well-connected seed on the wrong side can name the camps the wrong way round. The other seeds then object.
+        if lean(known) @ lean(total) < 0:
+            _, mirrored = self._settle(known, -messages, silence)
+            return max(total, mirrored, key=lambda heard: lean(known) @ lean(heard))
+        return total
+
+    def _settle(self, known: np.ndarray, messages: np.ndarray, silence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The messages along each edge once they stop changing, and their sum for each voter."""
+        total = self._gather(messages)
         for _ in range(ROUNDS):
             # What an audience told a member is not told back to it, or any crowd would talk itself into a side.
             messages = self._consult(lean((known + total)[self._member] - messages), silence)
-            previous, total = lean(total), np.bincount(self._member, messages, self._voters).astype(np.float32)
+            previous, total = lean(total), self._gather(messages)
             if np.abs(lean(total) - previous).sum() <= _SETTLED * np.abs(previous).sum():
                 break
-        return total
+        return messages, total
+
+    def _gather(self, messages: np.ndarray) -> np.ndarray:
+        return np.bincount(self._member, messages, self._voters).astype(np.float32)
 
     def follows_sides(self, known: np.ndarray) -> bool:
         """False if the accounts whose side is known repost across the sides about as much as within them."""
-        heard = np.bincount(
-            self._member,
-            self._consult(lean(known.astype(np.float32))[self._member], 0),
-            self._voters,
-        )
+        heard = self._gather(self._consult(lean(known.astype(np.float32))[self._member], 0))
         tested = (np.abs(known) >= SURE) & (heard != 0)
         sides = [np.sign(heard[tested & (sign * known > 0)]) == sign for sign in (1, -1)]
         return min(map(len, sides)) < _ENOUGH_TO_TEST or bool(np.mean([side.mean() for side in sides]) >= MIN_RECALL)
@@ -76,5 +88,5 @@ class RepostGraph:
             for own in (favor, against, self._weight - favor - against)
         )
         ratio = log_ratio(favor, against, favor_part, _SMOOTHING + silence * silent)
-        common = float(np.interp(np.abs(leanings).sum() / max(len(leanings), 1), (0, _WELL_KNOWN), _COMMON_GROUND))
+        common = self._common * min(float(np.abs(leanings).sum()) / max(len(leanings), 1) / _WELL_KNOWN, 1)
         return self._gain * np.clip(ratio - np.clip(ratio, -common, common), -_STRONGEST, _STRONGEST)

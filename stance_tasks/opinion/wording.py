@@ -15,6 +15,8 @@ _LOPSIDED, _LOPSIDED_RECALL = 0.25, 0.75
 _ENOUGH_POSTS = 5
 # Added to each side's teachers of each day, so that a day with hardly any does not weigh without bound.
 _FEW_A_DAY = 5
+# A sparse graph is sure of nobody, so its evidence is raised, up to this many times, until this part of it can teach.
+_MOST_RAISED, _TEACHING = 8, 0.45
 
 
 class Wording:
@@ -34,6 +36,7 @@ class Wording:
 
         `declared` marks the voters who showed a side themselves, not through the graph.
         """
+        known = self._embolden(known, declared)
         sides = [thin_out(np.flatnonzero((sign * known >= SURE) & (self._bayes.weight > 0))) for sign in (1, -1)]
         # A side that the graph gave is less sure, and counts half.
         if min((len(side) + declared[side].sum()) / 2 for side in sides) < MIN_TEACHERS:
@@ -46,6 +49,12 @@ class Wording:
         # One round of self-training learns the words of accounts that use no seed. More rounds drift.
         second = self._calibrate(self._score(known + partisan * first), *sides)
         return partisan * (first + second) / 2 / self._bulk
+
+    def _embolden(self, known: np.ndarray, declared: np.ndarray) -> np.ndarray:
+        heard = np.abs(known[~declared & (known != 0) & (self._bayes.weight > 0)])
+        if not len(heard):
+            return known
+        return np.where(declared, known, known * np.clip(SURE / np.quantile(heard, 1 - _TEACHING), 1, _MOST_RAISED))
 
     def _score(self, known: np.ndarray) -> np.ndarray:
         """Both sides teach with the same mix of days, or a day's news would pass for the busier side's words."""
