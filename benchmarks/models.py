@@ -29,8 +29,8 @@ from stance_tasks.models.transformer import Encoder
 from stance_tasks.pipeline.models import load_starter
 from stance_tasks.text.tokenizer import tokenize
 
-ENCODER = "sentence-transformers/all-mpnet-base-v2"
-MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENCODERS = ["sentence-transformers/all-mpnet-base-v2", "intfloat/e5-small-v2", "FacebookAI/roberta-base"]
+MULTILINGUAL_ENCODERS = ["sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "FacebookAI/xlm-roberta-base"]
 
 Rows = Iterator[tuple[str, dict[str, float]]]
 
@@ -71,9 +71,9 @@ def measure_stance(data: Path) -> Rows:
 
 def measure_encoder(data: Path) -> Rows:
     if find_spec("transformers"):
-        pretrained = Pretrained(load_starter(), Encoder(ENCODER))
+        pretrained = Pretrained(load_starter(), [Encoder(name) for name in ENCODERS])
         yield "SemEval-2016, ngram+encoder", _test(read_semeval_stance(data), pretrained)
-        pretrained = Pretrained(encoder=Encoder(MULTILINGUAL_ENCODER, remember=True))
+        pretrained = Pretrained(encoders=[Encoder(name, remember=True) for name in MULTILINGUAL_ENCODERS])
         yield "NLPCC-2016, ngram+encoder", _test(read_nlpcc(data), pretrained)
         for column in ("stance", "gender"):
             yield from _cross_validate_ibereval(data, column, "es", list_classifiers(["ngram"], pretrained))

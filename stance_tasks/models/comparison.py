@@ -33,7 +33,7 @@ def list_classifiers(
         trainers["ngram"] = train_linear
         if pretrained.sentiment:
             trainers["ngram+starter"] = partial(train_linear, pretrained=Pretrained(pretrained.sentiment))
-        if pretrained.encoder:
+        if pretrained.encoders:
             trainers["ngram+encoder"] = partial(train_linear, pretrained=pretrained)
     paper = CLASSIFIER_RECIPE
     layers = [layer for layer in NETWORKS if layer in architectures]

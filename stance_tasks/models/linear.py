@@ -1,6 +1,6 @@
 """A linear classifier on n-grams, and on what pretrained models make of a post."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -11,6 +11,7 @@ from scipy import sparse, special
 from stance_tasks.errors import StanceError
 from stance_tasks.models.archive import pack, unpack
 from stance_tasks.models.lstm import LstmModel
+from stance_tasks.models.network import FIRST_WORD, Encoded
 from stance_tasks.models.ngrams import VIEWS, count_ngrams
 from stance_tasks.models.transformer import Encoder
 from stance_tasks.text.tokenizer import tokenize
@@ -23,15 +24,22 @@ class Pretrained:
     """The models whose reading of a post is added to its n-grams."""
 
     sentiment: LstmModel | None = None
-    encoder: Encoder | None = None
+    encoders: Sequence[Encoder] = ()
 
     def describe(self, texts: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
         if self.sentiment:
             posts = self.sentiment.encode(tokenize(texts))
             yield "tone", self.sentiment.predict(posts)
-            yield "meaning", posts.average(self.sentiment.weights["embeddings"])
-        if self.encoder:
-            yield "encoding", self.encoder.encode(texts)
+            yield "meaning", _sum_up(posts, self.sentiment.weights["embeddings"])
+        if self.encoders:
+            yield "encoding", np.hstack([encoder.encode(texts) for encoder in self.encoders])
+
+
+def _sum_up(posts: Encoded, embeddings: np.ndarray) -> np.ndarray:
+    """The direction of each post's word vectors. Rare words, which come late in the vocabulary, count more."""
+    ranks = np.arange(len(embeddings), dtype=np.float32)[:, None]
+    means = posts.average(embeddings * np.log1p(ranks) ** 3 * (ranks >= FIRST_WORD))
+    return means / np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 1e-9)
 
 
 def weigh_ngrams(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
@@ -69,9 +77,9 @@ class LinearModel:
 
     def to_bytes(self) -> bytes:
         """The sentiment model is packed too, so that a release with another starter changes nothing."""
-        sentiment, encoder = self.pretrained.sentiment, self.pretrained.encoder
+        sentiment = self.pretrained.sentiment
         description = {name: getattr(self, name) for name in ("kind", "language", "labels", "card")}
-        description["encoder"] = encoder and {"name": encoder.name, "digest": encoder.digest}
+        description["encoders"] = [{"name": it.name, "digest": it.digest} for it in self.pretrained.encoders]
         packed = {"sentiment": np.frombuffer(sentiment.to_bytes(), np.uint8)} if sentiment else {}
         return pack(description, self.arrays | packed)
 
@@ -79,8 +87,9 @@ class LinearModel:
     def from_bytes(cls, data: bytes) -> Self:
         description, arrays = unpack(data)
         sentiment = LstmModel.from_bytes(arrays.pop("sentiment").tobytes()) if "sentiment" in arrays else None
-        encoder = description["encoder"] and Encoder(description["encoder"]["name"])
-        if encoder and encoder.digest != description["encoder"]["digest"]:
-            raise StanceError(f'The encoder "{encoder.name}" has changed since this model was trained. Train it again.')
-        pretrained = Pretrained(sentiment, encoder)
+        encoders = [Encoder(it["name"]) for it in description["encoders"]]
+        for encoder, stored in zip(encoders, description["encoders"], strict=True):
+            if encoder.digest != stored["digest"]:
+                raise StanceError(f'The encoder "{encoder.name}" has changed since training. Train this model again.')
+        pretrained = Pretrained(sentiment, encoders)
         return cls(description["language"], description["labels"], arrays, pretrained, description["card"])

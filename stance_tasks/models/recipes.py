@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 class Recipe:
     """`embeddings` are skip-gram vectors, `fixed` or `tuned` further, or start at `random`.
 
-    Skip-gram passes over the posts until it has seen `words_to_read`, 5 to 40 times.
+    Skip-gram passes over the posts until it has seen `words_to_read`, 5 to 40 times. `word_dropout` is the part of
+    the words that training reads as unknown. With `averaging`, the model is the mean of about an epoch's weights.
     """
 
     architecture: Architecture = Architecture()  # noqa: RUF009
@@ -37,6 +38,9 @@ class Recipe:
     learning_rate: float = 4e-3
     rate_decay: float = 0.65
     dropout: float = 0.3
+    word_dropout: float = 0.0
+    weight_decay: float | None = None
+    averaging: bool = False
 
     def with_architecture(self, **changes: object) -> "Recipe":
         return replace(self, architecture=replace(self.architecture, **changes))  # type: ignore[arg-type]
@@ -51,9 +55,12 @@ SENTIMENT_PRESETS = {
         min_count=5,
         max_words=100_000,
         words_to_read=15_000_000,
-        learning_rate=3e-3,
-        rate_decay=0.75,
+        max_epochs=10,
+        rate_decay=0.92,
         dropout=0.25,
+        word_dropout=0.2,
+        weight_decay=0.1,
+        averaging=True,
     ),
 }
 # The third paper's networks.

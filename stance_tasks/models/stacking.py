@@ -1,4 +1,4 @@
-"""Trains a `LinearModel`: a scorer per view and label, then a logistic regression on their held-out scores.
+"""Trains a `LinearModel`: scorers of each view and of all, then a logistic regression on their held-out scores.
 
 Every part is linear, so the stack folds into one weight per feature and label.
 """
@@ -20,6 +20,8 @@ from stance_tasks.models.recipes import TrainingSet
 _ENOUGH_HELD_OUT = 5000
 # Weights of 1 / share^⅓ keep a rare side from going unpredicted, and move the probabilities little.
 _BALANCE = 1 / 3
+# How much each of the n-gram views counts for the scorers that see them all.
+_TOGETHER = {"words": 0.55, "characters": 0.55, "word_parts": 0.55, "shapes": 0.3}
 
 # From features and whether each post has a label, to weights and a bias.
 Fit = Callable[[Any, np.ndarray], tuple[np.ndarray, float]]
@@ -68,13 +70,18 @@ def train_linear(data: TrainingSet, pretrained: Pretrained = Pretrained()) -> Li
         key = f"{scorer.view}.weights"
         arrays[key] = arrays.get(key, 0) + (weights @ mix).astype(np.float32)
         bias += biases @ mix
-    card = {"posts": {"labelled": len(folds)}, "features": {it.view: it.features.shape[1] for it in scorers}}
+    ends = np.cumsum([len(arrays[f"{view}.hashes"]) for view in VIEWS])
+    for view, weights in zip(VIEWS, np.split(arrays.pop("together.weights"), ends[:-1]), strict=True):
+        arrays[f"{view}.weights"] += _TOGETHER[view] * weights
+    sizes = {it.view: it.features.shape[1] for it in scorers if it.view != "together"}
+    card = {"posts": {"labelled": len(folds)}, "features": sizes}
     return LinearModel(data.language, data.labels, arrays | {"bias": bias}, pretrained, card)
 
 
 def _list_scorers(data: TrainingSet, pretrained: Pretrained) -> tuple[dict[str, np.ndarray], list[Scorer]]:
     arrays: dict[str, np.ndarray] = {}
-    scorers = []
+    scorers, parts = [], []
+    svm, bayes_svm = partial(_fit_svm, seed=data.seed), partial(_fit_bayes_svm, seed=data.seed)
     for view, counts in zip(VIEWS, count_ngrams(data.posts["text"]), strict=True):
         hashes, posts_with = np.unique(counts.indices, return_counts=True)
         common = posts_with >= (1 if view == "words" else 2)
@@ -82,18 +89,19 @@ def _list_scorers(data: TrainingSet, pretrained: Pretrained) -> tuple[dict[str, 
         idf = (1 + np.log((1 + counts.shape[0]) / (1 + posts_with[common]))).astype(np.float32)
         arrays |= {f"{view}.hashes": hashes, f"{view}.idf": idf}
         features = weigh_ngrams(counts[:, hashes], idf).astype(float)
-        scorers.append(Scorer(view, features, partial(_fit_svm, seed=data.seed)))
-        if view != "shapes":
-            scorers.append(Scorer(view, features, partial(_fit_bayes_svm, seed=data.seed)))
+        scorers += [Scorer(view, features, fit) for fit in ([svm] if view == "shapes" else [svm, bayes_svm])]
+        parts.append(_TOGETHER[view] * features)
+    together = sparse.hstack(parts, "csr")
+    scorers += [Scorer("together", together, fit) for fit in (partial(svm, cost=2), bayes_svm)]
     return arrays, scorers + [Scorer(*view, _fit_ridge) for view in pretrained.describe(data.posts["text"])]
 
 
-def _fit_svm(features: sparse.csr_array, target: np.ndarray, seed: int) -> tuple[np.ndarray, float]:
+def _fit_svm(features: sparse.csr_array, target: np.ndarray, seed: int, cost: float = 0.5) -> tuple[np.ndarray, float]:
     from sklearn.svm import LinearSVC
 
     if target.all() or not target.any() or not features.shape[1]:
         return np.zeros(features.shape[1]), 2 * target.mean() - 1
-    svm = LinearSVC(C=0.5, tol=0.1, dual=True, random_state=seed).fit(features, target)
+    svm = LinearSVC(C=cost, tol=0.1, dual=True, random_state=seed).fit(features, target)
     return svm.coef_[0], svm.intercept_[0]
 
 

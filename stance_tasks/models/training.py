@@ -33,8 +33,13 @@ def train_network(data: TrainingSet, recipe: Recipe | None = None) -> NetworkMod
     network = build_network(recipe.architecture, len(embeddings), embeddings.shape[1], len(data.labels), recipe.dropout)
     network.layers[0].set_weights([embeddings])
     network.layers[0].trainable = recipe.embeddings != "fixed"
-    optimizer = keras.optimizers.Adam(recipe.learning_rate)
     batch_size = int(np.clip(len(targets) // _STEPS_PER_EPOCH, _SMALLEST_BATCH, recipe.batch_size))
+    optimizer = keras.optimizers.Adam(
+        recipe.learning_rate,
+        weight_decay=recipe.weight_decay,
+        use_ema=recipe.averaging,
+        ema_momentum=max(1 - batch_size / len(targets), 0),
+    )
     learn, forward = _compile_step(network, optimizer, batch_size), compile_forward(network)
 
     kind = LstmModel if recipe.architecture.layer == "lstm" else NetworkModel
@@ -49,7 +54,11 @@ def train_network(data: TrainingSet, recipe: Recipe | None = None) -> NetworkMod
         for done, batch in enumerate(random.permutation(len(batches))):
             data.progress(f"{recipe.architecture.layer}, epoch {len(history) + 1}", done, len(batches))
             rows, numbers = batches[batch]
+            if recipe.word_dropout:
+                numbers = np.where(random.random(numbers.shape) < recipe.word_dropout, UNKNOWN, numbers)
             learn(numbers, wanted[rows])
+        latest = network.get_weights()
+        optimizer.finalize_variable_values(network.trainable_weights)
         optimizer.learning_rate = optimizer.learning_rate * recipe.rate_decay
         predicted = np.array(data.labels)[held_out.apply(forward, len(data.labels)).argmax(axis=1)]
         history.append(measure(validation["label"], predicted))
@@ -57,6 +66,7 @@ def train_network(data: TrainingSet, recipe: Recipe | None = None) -> NetworkMod
             best = len(history) - 1
             weights = dict(zip(kind.weight_names, network.get_weights(), strict=False))
             model = replace(model, weights=weights | {"embeddings": weights["embeddings"].astype(np.float16)})
+        network.set_weights(latest)
     card = {
         "posts": {
             "labelled": len(training),

@@ -45,5 +45,5 @@ def test_an_encoder_is_no_classifier(base, stance, tmp_path):
 
 def test_an_encoder_joins_the_ngrams(base, stance, tmp_path):
     file, out = write_table(tmp_path / "a.csv", labelled(STANCES, 20)), tmp_path / "a.safetensors"
-    options = ("--architecture", "ngram", "--encoder", base, "--language", "any", "--out", out)
+    options = ("--architecture", "ngram", "--encoder", base, "--encoder", base, "--language", "any", "--out", out)
     assert "ngram+encoder" in stance("train", "classifier", file, "--name", "a", *options).out

@@ -143,13 +143,13 @@ def classifier(
     architecture: Annotated[list[Architecture] | None, typer.Option(help="Choose among these. By default all.")] = None,
     length: Annotated[list[int] | None, typer.Option(min=1, max=1000, help="Words that a network reads: 40.")] = None,
     size: Annotated[list[int] | None, typer.Option(min=2, max=2000, help="A network's embedding size: 128.")] = None,
-    encoder: Annotated[str | None, typer.Option(help="A Hugging Face encoder to add to the n-grams.")] = None,
+    encoder: Annotated[list[str] | None, typer.Option(help="A Hugging Face model to add to the n-grams.")] = None,
     seed: shared.Seed = 0,
     out: shared.Out = None,
 ) -> None:
     """Train a classifier for any labels, choosing its architecture by cross-validation.
 
-    Repeat --architecture, --length or --size to compare several.
+    Repeat --architecture, --length or --size to compare several, and --encoder to use several together.
     """
     from stance_tasks.models.comparison import list_classifiers, train_best
     from stance_tasks.models.examples import prepare
@@ -164,7 +164,8 @@ def classifier(
         raise StanceError("--encoder adds to the n-grams, so it needs --architecture ngram.")
     posts = prepare(shared.read_labelled(file, shared.describe_labels(text, label, group, where, rename), labels))
     language = shared.choose_language(posts["text"], language)
-    pretrained = Pretrained(load_starter() if language == "en" else None, Encoder(encoder, True) if encoder else None)
+    encoders = [Encoder(it, remember=True) for it in encoder or ()]
+    pretrained = Pretrained(load_starter() if language == "en" else None, encoders)
     trainers = list_classifiers(architectures, pretrained, length or (), size or ())
     racing = not (architecture or length or size)
     with progress_bar() as progress:
