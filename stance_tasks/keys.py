@@ -19,3 +19,10 @@ def find(keys: Keys, among: Keys) -> np.ndarray:
 def look_up(keys: Keys, values: pd.Series, missing: float = np.nan) -> np.ndarray:
     """The number that `values` has under each key."""
     return np.append(values.to_numpy(float), missing)[find(keys, values.index)]
+
+
+def rename(keys: pd.Series, names: pd.Series) -> pd.Series:
+    """The keys, with those that `names` has replaced."""
+    if names.empty:
+        return keys
+    return pd.Series(names.array.take(find(keys, names.index), allow_fill=True), keys.index).fillna(keys)

@@ -11,18 +11,24 @@ _MAY_BE_CUT = 100
 _LAST_CHARACTER = "\U0010ffff"
 
 
-def unify_accounts(records: pd.DataFrame) -> pd.DataFrame:
-    """An account known only by its handle gets the id that other records give that handle, if they agree on one."""
-    handles = records["handle"].str.lower()
-    by_handle = records["author"] == handles
+def is_by_handle(records: pd.DataFrame) -> pd.Series:
+    """Where a file gives no id, the handle stands in for it."""
+    return records["author"] == records["handle"].str.lower()
+
+
+def find_ids(records: pd.DataFrame) -> pd.Series:
+    """For each record that has only a handle, the id that other records give that handle, if they agree on one."""
+    by_handle = is_by_handle(records)
     if not by_handle.any():
-        return records
-    keys = records["platform"] + ":" + handles
+        return records["author"][:0]
+    keys = records["platform"] + ":" + records["handle"].str.lower()
     pairs = pd.DataFrame({"key": keys, "id": records["author"]})[~by_handle].dropna().drop_duplicates()
-    ids = pairs.drop_duplicates("key", keep=False).set_index("key")["id"]
-    return records.assign(
-        author=keys[by_handle].map(ids).astype("str").reindex(records.index).fillna(records["author"])
-    )
+    return keys[by_handle].map(pairs.drop_duplicates("key", keep=False).set_index("key")["id"]).astype("str").dropna()
+
+
+def unify_accounts(records: pd.DataFrame) -> pd.DataFrame:
+    ids = find_ids(records)
+    return records.assign(author=ids.reindex(records.index).fillna(records["author"])) if len(ids) else records
 
 
 def separate_posts(records: pd.DataFrame) -> pd.DataFrame:

@@ -208,3 +208,17 @@ def test_odd_days_and_topics_that_are_no_rivals(db, tmp_path):
     rows = db.rows("SELECT topic, basis, accounts FROM results.period_stance ORDER BY topic")
     assert rows == [("bridge", "seeds", 200), ("tunnel", "tone", 40)]
     assert db.value("SELECT count(favor) FROM results.daily_stance WHERE day < %s", [DAYS[2]]) == 0
+
+
+@pytest.mark.parametrize("nameless_day", [0, 1])
+def test_an_account_with_its_id_on_one_day_and_only_its_handle_on_another_counts_once(db, tmp_path, nameless_day):
+    crowds = [two_camps(DAYS[0]), Crowd(DAYS[1]).speak("pro", range(0, 120, 2), telling=False)]
+    crowds[1].speak("con", range(0, 80, 2), telling=False)
+    for record in crowds[1 - nameless_day].records:
+        record["author_id"] = int.from_bytes(record["author"].encode())
+    run_crowds(db, tmp_path, *crowds)
+    assert one(db, "SELECT accounts FROM results.period_stance").accounts == 200
+    assert db.value("SELECT max(accounts) FROM results.estimates WHERE span = 'period' AND method = 'paper'") <= 200
+    # The second day's posts show no side, so these come from the first day's.
+    assert (headline(db).favor, headline(db).against) == (pytest.approx(0.6, abs=0.03), pytest.approx(0.4, abs=0.03))
+    assert one(db, "SELECT stayed FROM results.changes").stayed > 90

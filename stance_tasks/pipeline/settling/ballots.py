@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import pyarrow as pa
 
 from stance_tasks.errors import StanceError
+from stance_tasks.keys import rename
 from stance_tasks.opinion.seeds import list_seeds
 from stance_tasks.opinion.votes import Ballots, count_once
-from stance_tasks.pipeline.settling.settlement import PublishedDay, Settlement, select_period
+from stance_tasks.pipeline.settling.settlement import PublishedDay, Settlement, find_aliases, select_period
 from stance_tasks.pipeline.settling.windows import start_window
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
@@ -44,6 +45,7 @@ def trace_window(settlement: Settlement, day: date) -> object:
 
 
 def load_ballots(db: Database, study: Study, days: list[PublishedDay]) -> Counted:
+    """Several days must come from `join_accounts`."""
     key = [study.name, [day.date for day in days]]
     votes = db.read_frame(
         f"SELECT {', '.join(_VOTES.names)} FROM work.account_days WHERE study = %s AND day = ANY(%s)", key, _VOTES
@@ -54,6 +56,7 @@ def load_ballots(db: Database, study: Study, days: list[PublishedDay]) -> Counte
         " WHERE study = %s AND method = 'combined' AND span = 'day' AND first_day = ANY(%s) GROUP BY topic",
         key,
     )
+    votes["voter"] = rename(votes["voter"], days[0].aliases)
     return Counted(days, count_once(study, votes), dict(bases))
 
 
@@ -82,4 +85,6 @@ def count_range(settlement: Settlement, first: date | None = None, last: date | 
     for day in days:
         if not settlement.is_current(f"combined/{day.date}", [], trace_window(settlement, day.date)):
             raise StanceError(f"The result of {day.date} was made from other seeds or posts. Use `stance run` first.")
-    return load_ballots(settlement.db, settlement.study, days)
+    # Every range of a study names an account alike, so that two can be compared.
+    aliases = find_aliases(settlement.days)
+    return load_ballots(settlement.db, settlement.study, [replace(day, aliases=aliases) for day in days])

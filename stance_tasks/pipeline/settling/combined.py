@@ -11,7 +11,7 @@ from stance_tasks.opinion.headline import describe_seeds, estimate_combined
 from stance_tasks.opinion.votes import count_once
 from stance_tasks.pipeline.settling.ballots import Counted, list_settings, load_ballots, trace_window
 from stance_tasks.pipeline.settling.period import trace_period
-from stance_tasks.pipeline.settling.settlement import PublishedDay, Settlement, select_period
+from stance_tasks.pipeline.settling.settlement import PublishedDay, Settlement, join_accounts, select_period
 from stance_tasks.pipeline.settling.windows import Windows
 from stance_tasks.pipeline.steps.rank import load_ranks
 from stance_tasks.store.database import Database
@@ -35,7 +35,8 @@ def settle_combined(settlement: Settlement) -> None:
         ) as stale:
             if stale:
                 pair = [
-                    at_hand.get(it) or load_ballots(db, study, [days[it]]) for it in (before, day.date) if it in days
+                    (it.aliases.empty and at_hand.get(it.date)) or load_ballots(db, study, [it])
+                    for it in join_accounts([days[when] for when in (before, day.date) if when in days])
                 ]
                 db.replace("published.changes", _list_changes(study, pair), study=study.name, day=day.date)
 
@@ -70,7 +71,7 @@ def settle_combined_period(settlement: Settlement) -> None:
             return
         _delete_figures(db, study, span="period")
         if days:
-            counted = load_ballots(db, study, days)
+            counted = load_ballots(db, study, join_accounts(days))
             _publish(db, study, "period", counted, _sum_up_notes(db, study, counted))
 
 

@@ -10,7 +10,7 @@ from stance_tasks.opinion.gender import GENDERS, break_down_by_gender, guess_gen
 from stance_tasks.pipeline.models import pin_model
 from stance_tasks.pipeline.settling.ballots import list_settings, load_ballots
 from stance_tasks.pipeline.settling.period import trace_period
-from stance_tasks.pipeline.settling.settlement import PublishedDay, Settlement, select_period
+from stance_tasks.pipeline.settling.settlement import PublishedDay, Settlement, join_accounts, select_period
 
 
 def settle_gender(settlement: Settlement) -> None:
@@ -25,8 +25,8 @@ def settle_gender(settlement: Settlement) -> None:
         if not (wanted and days):
             return
         models = [reference.load_classifier(db, GENDERS, study.languages) for reference in references]
-        counted = load_ballots(db, study, days)
-        genders = guess_genders(pd.concat([_lean_by_post(day, models) for day in days]))
+        counted = load_ballots(db, study, join_accounts(days))
+        genders = guess_genders(pd.concat([_lean_by_post(day, models) for day in counted.days]))
         rows = break_down_by_gender(study, counted.ballots, genders, wanted.min_cell)
         accuracies = pd.Series([find_held_out_scores(model.card).get("accuracy") for model in models], dtype=float)
         rows = rows.assign(basis=rows["topic"].map(counted.bases), accuracy=accuracies.min(skipna=False))

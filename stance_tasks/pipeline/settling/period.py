@@ -5,7 +5,13 @@ from datetime import date, timedelta
 import pandas as pd
 
 from stance_tasks.opinion.paper import estimate_paper
-from stance_tasks.pipeline.settling.settlement import OPEN_PERIOD_DAYS, PublishedDay, Settlement, select_period
+from stance_tasks.pipeline.settling.settlement import (
+    OPEN_PERIOD_DAYS,
+    PublishedDay,
+    Settlement,
+    join_accounts,
+    select_period,
+)
 from stance_tasks.pipeline.steps.rank import load_ranks
 
 
@@ -16,7 +22,7 @@ def settle_period(settlement: Settlement) -> None:
             return
         estimates = pd.DataFrame()
         if days:
-            estimates = estimate_paper(study, *load_opinions(days))
+            estimates = estimate_paper(study, *load_opinions(join_accounts(days)))
             estimates = estimates.assign(first_day=days[0].date, last_day=days[-1].date, days=len(days))
         settlement.db.replace("published.estimates", estimates, study=study.name, span="period", step="period")
 

@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Self
 
+import pandas as pd
+
+from stance_tasks.keys import rename
 from stance_tasks.pipeline.day import StoredDay
 from stance_tasks.pipeline.fingerprints import fingerprint
 from stance_tasks.pipeline.planning import fingerprint_recipe, plan_days
+from stance_tasks.sources.linking import find_ids
 from stance_tasks.store.database import Database
 from stance_tasks.study import Study
 
@@ -18,9 +22,33 @@ OPEN_PERIOD_DAYS = 30
 
 @dataclass(kw_only=True)
 class PublishedDay(StoredDay):
+    """`aliases` gives accounts the names that they have on other days. See `join_accounts`."""
+
     fingerprint: str
     records: int
     state: str
+    aliases: pd.Series = field(default_factory=lambda: pd.Series(dtype="str"), compare=False)
+
+    def frame(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
+        rows = super().frame(name, columns)
+        return rows.assign(**{it: rename(rows[it], self.aliases) for it in ("account", "voter") if it in rows})
+
+
+def find_aliases(days: list[PublishedDay]) -> pd.Series:
+    """By `platform:handle`, the `platform:id` of the accounts that some of the days know only by their handle."""
+    counts = [day.summaries["assemble"]["accounts"] for day in days]
+    if len(days) < 2 or not all(any(it[kind] for it in counts) for kind in ("by_handle", "by_id")):
+        return pd.Series(dtype="str")
+    accounts = pd.concat(day.frame("accounts", ["account", "platform", "author", "handle"]) for day in days)
+    accounts = accounts.drop_duplicates(ignore_index=True)
+    found = accounts.assign(id=find_ids(accounts)).dropna(subset="id").drop_duplicates("account").set_index("account")
+    return found["platform"] + ":" + found["id"]
+
+
+def join_accounts(days: list[PublishedDay]) -> list[PublishedDay]:
+    """The same days, with one name for an account that has its id on one and only its handle on another."""
+    aliases = find_aliases(days)
+    return [replace(day, aliases=aliases) for day in days]
 
 
 def list_published(db: Database, study: Study) -> list[PublishedDay]:

@@ -1,12 +1,14 @@
 """Reads published days as `combined` takes them."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pandas as pd
 
+from stance_tasks.keys import find, rename
 from stance_tasks.opinion.activity import Activity, digest_day
 from stance_tasks.opinion.window import Window
-from stance_tasks.pipeline.settling.settlement import PublishedDay
+from stance_tasks.pipeline.settling.settlement import PublishedDay, find_aliases
 from stance_tasks.pipeline.steps.assemble import PLATFORMS_OF_PAGES
 from stance_tasks.study import Study
 
@@ -25,7 +27,24 @@ class Windows:
     def ending_on(self, last: PublishedDay) -> Window:
         days = [day for day in self._days if start_window(last.study, last.date) <= day.date <= last.date]
         self._held = {day.date: self._held.get(day.date) or _read_activity(day) for day in days}
-        return Window(list(self._held.values()))
+        return Window(_name_as_today(list(self._held.values()), find_aliases(days)))
+
+
+def _name_as_today(days: list[Activity], aliases: pd.Series) -> list[Activity]:
+    """An account with an id on one day and only a handle on another gets one name: the last day's, if it has one."""
+    if aliases.empty:
+        return days
+    *earlier, today = days
+    by_handle_today = find(aliases.index, today.voters) >= 0
+    turned = aliases[by_handle_today]
+    names = pd.concat([aliases[~by_handle_today], pd.Series(turned.index, turned, dtype="str")])
+    return [
+        *(
+            replace(day, voters=rename(day.voters, names), seed_voters=[rename(it, names) for it in day.seed_voters])
+            for day in earlier
+        ),
+        today,
+    ]
 
 
 def _read_activity(day: PublishedDay) -> Activity:

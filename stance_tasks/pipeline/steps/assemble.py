@@ -5,7 +5,7 @@ import pandas as pd
 
 from stance_tasks.errors import StanceError
 from stance_tasks.pipeline.day import Day, Step
-from stance_tasks.sources.linking import find_originals, separate_posts, unify_accounts
+from stance_tasks.sources.linking import find_originals, is_by_handle, separate_posts, unify_accounts
 from stance_tasks.sources.records import RECORD, find_best
 from stance_tasks.store.batches import count_unaccounted, load_records
 from stance_tasks.store.outputs import Output
@@ -37,7 +37,9 @@ def assemble(day: Day) -> Output:
         if name in _OF_REPOSTS:
             reposts[name] = column[own_reposts]
     frames = {"posts": pd.DataFrame(posts, copy=False), "reposts": pd.DataFrame(reposts), "accounts": accounts}
+    by_handle = int(is_by_handle(accounts).sum())
     summary = {
+        "accounts": {"by_handle": by_handle, "by_id": len(accounts) - by_handle},
         "duplicates": {source: int(count) for source, count in sorted(duplicates.items())},
         "unaccounted": count_unaccounted(day.db, [batch for intake in day.intakes for batch in intake.batches]),
     }
@@ -86,5 +88,5 @@ def _list_accounts(records: pd.DataFrame) -> pd.DataFrame:
 
 
 ASSEMBLE = Step(
-    "assemble", assemble, settings=lambda day: (day.study.timezone, sorted(it.source for it in day.intakes))
+    "assemble", assemble, settings=lambda day: (day.study.timezone, sorted(it.source for it in day.intakes)), version=2
 )
