@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from labelled_sets import BREXIT_SEEDS, DAY, LabelledSet, load_brexit, load_catalonia
+from profile_labels import CONTESTS, OTHER
 
 from stance_tasks.opinion.audit import correct_shares, stratify
 from stance_tasks.pipeline.inquiries.evaluating import evaluate
@@ -164,6 +165,24 @@ def measure_cuts(bench: Bench, folder: Path) -> Lines:
             yield show(f"Brexit, {kept} posts with seeds of {side}", bench.score(study, data.labels))
 
 
+def measure_contests(bench: Bench, folder: Path) -> Lines:
+    for name, contest in CONTESTS.items():
+        (bench.folder / "study.toml").write_text(contest.describe(name, folder))
+        study = bench.run_file(bench.folder / "study.toml")
+        choices = bench.ballots(study).drop_duplicates("voter")["choice"].map(dict(enumerate(study.topics)))
+        rows = pd.concat({"label": contest.label(folder), "choice": choices}, axis=1, join="inner")
+        sided, others = rows[rows["label"] != OTHER], rows[rows["label"] == OTHER]
+        decided = sided.dropna()
+        shares = [it.value_counts(normalize=True) for it in (decided["choice"], sided["label"])]
+        scores = {
+            "accuracy": (decided["label"] == decided["choice"]).mean(),
+            "decided": len(decided) / len(sided),
+            "share_error": shares[0].sub(shares[1], fill_value=0).abs().max(),
+            "others_given_a_side": others["choice"].notna().mean(),
+        }
+        yield show(f"{name}, {len(sided)} profiles of a rival's camp and {len(others)} of another", pd.Series(scores))
+
+
 def repeat_audits(ballots: pd.DataFrame, labels: pd.DataFrame) -> Lines:
     """The labelled accounts are the population. Nothing about the audit was tuned on one part of them."""
     voters = ballots.reindex(labels["account"]).fillna({"side": 0, "score": 0})
@@ -213,6 +232,7 @@ PARTS = {
     "shifts": measure_shifts,
     "sparse": measure_sparse,
     "cuts": measure_cuts,
+    "contests": measure_contests,
     "lockstep": measure_lockstep,
 }
 

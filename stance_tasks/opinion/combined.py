@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stance_tasks.keys import look_up
-from stance_tasks.opinion.pooling import NoBasisError, Pooled, pool
+from stance_tasks.opinion.pooling import NoBasisError, pool
 from stance_tasks.opinion.rules import Volumes, choose, sent
 from stance_tasks.opinion.seeds import drop_mixed, list_seeds, measure_agreement
 from stance_tasks.opinion.shares import UNDECIDED
@@ -20,15 +20,20 @@ from stance_tasks.study import Study
 _LEAD = 1.0
 # A seed is set aside when fewer of its users than this are on its side without it.
 HIJACKED = 0.4
+_MANY_APART = 0.1
 
 
 class Verdict(NamedTuple):
-    """The first three have a row per voter and a column per topic of one question. A choice is such a column."""
+    """The first three have a row per voter and a column per topic of one question. A choice is such a column.
+
+    `apart` is the part of the voters who are undecided because they are far from all seeds.
+    """
 
     scores: np.ndarray
     sides: np.ndarray
     by_graph: np.ndarray
     choices: np.ndarray
+    apart: float = 0.0
 
 
 @dataclass
@@ -93,9 +98,12 @@ def _answer(study: Study, window: Window, topics: list[str]) -> Answer:
         kept[worst] = False
         notes.append(f"{seeds[worst].text} was set aside: most of its users are on the other side")
     try:
-        return Answer(basis, _weigh(study, window, topics, kept), without, "; ".join(notes) or None)
+        verdict = _weigh(study, window, topics, kept)
     except NoBasisError as reason:
         return Answer("tone", _weigh_tone(study, window, topics), note="; ".join([*notes, str(reason)]))
+    if verdict.apart >= _MANY_APART:
+        notes.append(f"{verdict.apart:.0%} of the accounts are in communities that use no seed: see `stance seeds`")
+    return Answer(basis, verdict, without, "; ".join(notes) or None)
 
 
 def _in_use(window: Window, kept: np.ndarray) -> list[int]:
@@ -110,14 +118,15 @@ def _try_without(study: Study, window: Window, topics: list[str], kept: np.ndarr
 
 
 def _weigh(study: Study, window: Window, topics: list[str], kept: np.ndarray) -> Verdict:
-    pooled = [pool(study, window, topics[0], kept)]
+    # Between two rivals, being for one is being against the other.
+    pooled = pool(study, window, topics[:1] if len(topics) == 2 else topics, kept)
+    scores, sides, by_graph = pooled.scores.T, pooled.sides.T, pooled.by_graph.T
     if len(topics) == 2:
-        pooled.append(Pooled(-pooled[0].scores, -pooled[0].sides, pooled[0].by_graph))
-    pooled += [pool(study, window, topic, kept) for topic in topics[len(pooled) :]]
-    scores, sides, by_graph = (np.column_stack(part) for part in zip(*pooled, strict=True))
+        scores, sides, by_graph = np.c_[scores, -scores], np.c_[sides, -sides], np.c_[by_graph, by_graph]
     backed = np.where(sides > 0, scores, -np.inf)
     close = (sides > 0) & (backed >= backed.max(axis=1, keepdims=True) - _LEAD)
-    return Verdict(scores, sides, by_graph, np.where(close.sum(axis=1) == 1, close.argmax(axis=1), UNDECIDED))
+    choices = np.where(close.sum(axis=1) == 1, close.argmax(axis=1), UNDECIDED)
+    return Verdict(scores, sides, by_graph, choices, float(pooled.apart[window.records > 0].mean()))
 
 
 def _weigh_tone(study: Study, window: Window, topics: list[str]) -> Verdict:

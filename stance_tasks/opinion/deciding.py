@@ -13,7 +13,7 @@ _HANDICAP, _LARGEST_HANDICAP, _RECOUNTS = 0.55, 0.8, 4
 _SOME_EVIDENCE, _FEW = 0.05, 10
 
 
-def decide(scores: np.ndarray, records: np.ndarray, in_camps: np.ndarray) -> np.ndarray:
+def decide(scores: np.ndarray, records: np.ndarray, in_camps: np.ndarray | None = None) -> np.ndarray:
     """+1, −1 or 0 for each voter.
 
     Words and graph that learn from each other draw the border as if the camps were equally large, so the smaller one
@@ -25,6 +25,8 @@ def decide(scores: np.ndarray, records: np.ndarray, in_camps: np.ndarray) -> np.
         if len(usual := sign * scores[(sides == sign) & (records > 0)]):
             bars = np.where(sides == sign, np.maximum(bars, min(_PART_OF_USUAL * np.median(usual), SURE)), bars)
     decided = np.abs(scores) > bars
+    if in_camps is None:
+        return sides * decided
     leans, strengths, bars = sides[in_camps], np.abs(scores[in_camps]), bars[in_camps]
     for _ in range(_RECOUNTS):
         handicap = _weigh_camps(leans[decided[in_camps]])

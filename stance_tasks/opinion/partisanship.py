@@ -1,4 +1,4 @@
-"""Tells the accounts that voice a view from those that only report."""
+"""Tells the accounts that voice a view from those that only report, or whose view is of something else."""
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +10,8 @@ from stance_tasks.opinion.bayes import MIN_TEACHERS, Bayes
 _RETICENT, _UNFAMILIAR = 0.75, 0.2
 # Accounts whose posts are less or more likely than this to have a tone teach what reports and opinions sound like.
 _REPORTING, _OPINIONATED = 0.4, 0.7
+# A way of writing costs nothing unless it is this many times as common among outsiders as among the sides.
+_ALIKE = 1.5
 
 
 def rate_opinions(bayes: Bayes, wrote: sparse.csr_array, subjective: np.ndarray) -> np.ndarray | None:
@@ -38,3 +40,16 @@ def _liken(bayes: Bayes, declared: np.ndarray, others: np.ndarray) -> np.ndarray
     low, middle = np.quantile(likeness[declared | others], [0.25, 0.5])
     unlike = others & (likeness < low)
     return bayes.score((declared | (likeness > middle)) * 1.0 - unlike) if unlike.any() else likeness
+
+
+def rate_belonging(bayes: Bayes, belonging: np.ndarray, sided: np.ndarray) -> np.ndarray:
+    """Lowers `belonging` for the voters who write less like the `sided` ones than like those far from every side."""
+    inside, outside = (kind & (bayes.weight > 0) for kind in (sided, (belonging < 0.5) & ~sided))
+    if min(inside.sum(), outside.sum()) < 2 * MIN_TEACHERS:
+        return belonging
+    likeness = bayes.score(inside * 1.0 - outside)
+    insiders_below, outsiders_below = (
+        (np.searchsorted(np.sort(likeness[kind]), likeness, "right") + 0.5) / (kind.sum() + 1)
+        for kind in (inside, outside)
+    )
+    return belonging * np.minimum(_ALIKE * insiders_below / outsiders_below, 1) ** 2

@@ -1,9 +1,14 @@
-"""Pools seeds, classifiers, wording and the repost graph into each voter's side on one topic."""
+"""Pools seeds, classifiers, wording and the repost graph into each voter's side on one question.
+
+Evidence has a column per voter and a row per topic: one for a question with two sides, or one for each rival.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from stance_tasks.opinion.bayes import MIN_TEACHERS
+from stance_tasks.opinion.camps import Camps
 from stance_tasks.opinion.deciding import decide
 from stance_tasks.opinion.odds import CERTAIN, SURE
 from stance_tasks.opinion.seeds import bearing, list_seeds, point_seeds
@@ -16,46 +21,63 @@ _SEED, _SEED_ACCOUNT, _CLASSIFIER = 2.2, 4 * CERTAIN, 3.0
 _BESIDE_WORDS = 0.5
 # The words of an account with many reposts lose up to this part, unless the reposts lean this far in log-odds.
 _ALOOF, _MANY_REPOSTS, _LEANS = 0.6, 5, 1.2
-# Without a text model, seeds and graph must reach this part of the voters; the less they reach, the less lopsided
-# they may be, or the figure would only say whose seeds are the more popular. One side may never take nearly all.
-_MIN_REACH, _MIN_MINORITY = 0.25, 0.5
+# Without a text model, seeds and graph must reach this part of the voters, or the second if a side has few seed users.
+# The less they reach, the less lopsided they may be, or the figure would only say whose seeds are the more popular.
+# One side may never take nearly all.
+_MIN_REACH, _MIN_REACH_OF_FEW, _MIN_MINORITY = 0.1, 0.25, 0.5
 
 
 class Pooled(NamedTuple):
-    """Per voter: the evidence, its side, and whether the graph has a part in that side."""
+    """The evidence, its side, whether the graph has a part in that side, and the voters who are far from all seeds."""
 
     scores: np.ndarray
     sides: np.ndarray
     by_graph: np.ndarray
+    apart: np.ndarray
 
 
 class NoBasisError(Exception):
     """The seeds cannot carry a figure. The message says why."""
 
 
-def pool(study: Study, window: Window, topic: str, kept: np.ndarray) -> Pooled:
+def pool(study: Study, window: Window, topics: list[str], kept: np.ndarray) -> Pooled:
     """`kept` marks the seeds to use."""
-    signs = point_seeds(study, topic) * kept
-    known = _weigh_seeds(study, window, signs)
-    classified = _weigh_classifiers(study, window, topic)
-    if classified is not None:
-        return _add_graph(window, known + classified, window.graph.follows_sides(known + classified))
-    for sign, side in ((1, "for"), (-1, "against")):
-        if not (sign * known > 0).any():
-            raise NoBasisError(f"no account used a seed {side} {topic}")
-    follows_sides = window.graph.follows_sides(known)
-    spread = _add_graph(window, known, follows_sides)
-    written = window.wording.read(spread.scores, np.abs(known) >= SURE)
+    known = np.array([_weigh_seeds(study, window, point_seeds(study, topic) * kept) for topic in topics])
+    unclassified = {}
+    for row, topic in enumerate(topics):
+        if (classified := _weigh_classifiers(study, window, topic)) is not None:
+            known[row] += classified
+            continue
+        unclassified[row] = topic
+        for sign, side in ((1, "for"), (-1, "against")):
+            if not (sign * known[row] > 0).any():
+                raise NoBasisError(f"no account used a seed {side} {topic}")
+    camps = Camps(window.graph, known)
+    evidence, scores, has_words = known.copy(), camps.spread(known), False
+    for row, topic in unclassified.items():
+        written = _weigh_words(study, window, topic, camps, known[row], scores[row])
+        if written is None:
+            _check_reach(study, window, topic, known[row], decide(scores[row], window.records))
+        else:
+            evidence[row], has_words = _BESIDE_WORDS * known[row] + written, True
+    if has_words:
+        scores = camps.spread(evidence)
+    in_camps = window.repost_counts > 0 if has_words and camps.follows_sides and len(topics) == 1 else None
+    sides = np.array([decide(row, window.records, in_camps) for row in scores])
+    return Pooled(scores, sides, sides * (scores - evidence) > 0, (camps.belonging == 0) & ~sides.any(axis=0))
+
+
+def _weigh_words(
+    study: Study, window: Window, topic: str, camps: Camps, known: np.ndarray, spread: np.ndarray
+) -> np.ndarray | None:
+    written = window.wording.read(spread, np.abs(known) >= SURE, camps.belonging)
     if written is None:
-        _check_reach(study, window, topic, spread.sides)
-        return spread
+        return None
+    if camps.follows_sides:
+        written *= 1 - _rate_aloofness(window, spread)
     # With three rivals, opposing one says nothing of the others, whoever else writes that way.
     aside = np.array([study.is_contest and sign == 0 for sign in point_seeds(study, topic)], np.float32)
-    opposes_only = (window.voiced @ (window.seeds @ aside) > 0) & (known == 0)
-    if follows_sides:
-        written *= 1 - _rate_aloofness(window, spread.scores)
-    evidence = _BESIDE_WORDS * known + np.where(opposes_only, 0, written)
-    return _add_graph(window, evidence, follows_sides, favors_smaller=follows_sides)
+    return np.where((window.voiced @ (window.seeds @ aside) > 0) & (known == 0), 0, written)
 
 
 def _rate_aloofness(window: Window, spread: np.ndarray) -> np.ndarray:
@@ -86,19 +108,13 @@ def _weigh_classifiers(study: Study, window: Window, topic: str) -> np.ndarray |
     return _CLASSIFIER * (window.voiced @ posts) / np.sqrt(np.maximum(window.voiced @ (posts != 0), 1))
 
 
-def _add_graph(window: Window, known: np.ndarray, follows_sides: bool, favors_smaller: bool = False) -> Pooled:
-    heard = window.graph.spread(known) if follows_sides else np.zeros(len(known))
-    scores = known + heard
-    sides = decide(scores, window.records, (window.repost_counts > 0) & favors_smaller)
-    return Pooled(scores, sides, sides * heard > 0)
-
-
-def _check_reach(study: Study, window: Window, topic: str, sides: np.ndarray) -> None:
+def _check_reach(study: Study, window: Window, topic: str, known: np.ndarray, sides: np.ndarray) -> None:
     on_topic = window.topics.any(axis=1) if study.is_contest else window.topics[:, list(study.topics).index(topic)]
     sides = sides[(window.records > 0) & ((window.voiced @ on_topic > 0) | (window.repost_counts * sides != 0))]
     favor, against = int((sides > 0).sum()), int((sides < 0).sum())
     reach, camps = (favor + against) / max(len(sides), 1), len(study.topics) if study.is_contest else 2
-    if reach < _MIN_REACH or min(favor, against) / (favor + against) < _MIN_MINORITY / camps * max(1 - reach, 0.1):
+    needed = _MIN_REACH if min((sign * known >= SURE).sum() for sign in (1, -1)) >= MIN_TEACHERS else _MIN_REACH_OF_FEW
+    if reach < needed or min(favor, against) / (favor + against) < _MIN_MINORITY / camps * max(1 - reach, 0.1):
         raise NoBasisError(
             f"the seeds reach {favor} accounts for {topic} and {against} against it, of {len(sides)},"
             " and their words do not tell the sides apart"

@@ -1,4 +1,9 @@
-"""Spreads what is known of some accounts over the repost graph, by belief propagation."""
+"""Spreads what is known of some accounts over the repost graph, by belief propagation.
+
+Evidence has a row per topic and a column per voter. One topic is a question with two sides; several are rivals.
+"""
+
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -17,52 +22,70 @@ _COMMON_GROUND, _SEVERAL = (0.25, 1.15), 10
 _WELL_KNOWN = 0.4
 _STRONGEST = 3.0
 # An account's reposts are far from independent, so it gets a multiple of their mean and not their sum.
-_GAIN = 3.2
+_GAIN = 3.0
 _ENOUGH_TO_TEST = 30
+# A connected part of the graph with fewer audiences is too small to show anything by having no seeds.
+_LARGE_ISLAND = 10
 
 
 class RepostGraph:
     """Each reposted author has an audience: the accounts that reposted it, however often, and itself.
 
-    An edge is one member of one audience. Edges are in the order of their audiences.
+    An edge is one member of one audience. Edges are in the order of their audiences. `edges` is `authors` ×
+    voters, with `sizes` members in each audience and `degrees` audiences for each voter.
     """
 
     def __init__(self, reposters: np.ndarray, authors: np.ndarray, voters: int) -> None:
         others = reposters != authors
-        self._authors, reposted = np.unique(authors[others], return_inverse=True)
-        ends = np.r_[reposted, : len(self._authors)], np.r_[reposters[others], self._authors]
-        edges = sparse.csr_array((np.ones(len(ends[0]), bool), ends), (len(self._authors), voters))
-        self._member, self._starts, self._sizes = (
-            edges.indices.astype(np.intp),
-            edges.indptr[:-1],
-            np.diff(edges.indptr),
-        )
-        self._weight = np.where(self._member == self._authors.repeat(self._sizes), _AUTHOR, 1).astype(np.float32)
-        audiences = np.bincount(self._member).astype(np.float32)[self._member]
+        self.authors, reposted = np.unique(authors[others], return_inverse=True)
+        ends = np.r_[reposted, : len(self.authors)], np.r_[reposters[others], self.authors]
+        edges = sparse.csr_array((np.ones(len(ends[0]), bool), ends), (len(self.authors), voters))
+        self.edges, self.sizes = edges.astype(np.float32), np.diff(edges.indptr)
+        self._member, self._starts = edges.indices.astype(np.intp), edges.indptr[:-1]
+        self._weight = np.where(self._member == self.authors.repeat(self.sizes), _AUTHOR, 1).astype(np.float32)
+        self.degrees = self.edges.sum(axis=0)
+        audiences = self.degrees[self._member]
         self._gain = _GAIN / audiences
         self._common = np.interp(audiences / (audiences + _SEVERAL), (0, 1), _COMMON_GROUND).astype(np.float32)
         self._voters = voters
 
-    def spread(self, known: np.ndarray) -> np.ndarray:
-        """What each voter's audiences say of it, given the `known` evidence of all the others."""
+    @cached_property
+    def on_large_island(self) -> np.ndarray:
+        links = self._member, self.authors.repeat(self.sizes)
+        graph = sparse.coo_array((np.ones(len(self._member), bool), links), (self._voters, self._voters))
+        count, islands = sparse.csgraph.connected_components(graph, directed=False)
+        return (np.bincount(islands[self.authors], minlength=count) >= _LARGE_ISLAND)[islands]
+
+    def spread(self, known: np.ndarray, openness: np.ndarray) -> np.ndarray:
+        """What each voter's audiences say of it, given the `known` evidence of all the others.
+
+        `openness` is the part of that which a voter takes in: first of what speaks for each topic, then against it.
+        """
         known = known.astype(np.float32)
         # Where many accounts show a side, an audience that shows none is neutral. Where few do, it is only unknown.
-        shown = np.abs(lean(known))[self._member].sum() / max(len(self._member), 1)
-        silence = (shown * (np.abs(known[self._authors]) < CERTAIN)).astype(np.float32).repeat(self._sizes)
-        messages, total = self._settle(known, np.zeros(len(self._member), np.float32), silence)
+        shown = np.abs(lean(known)).max(axis=0) @ self.degrees / max(len(self._member), 1)
+        silence = (np.float32(shown) * (np.abs(known[:, self.authors]) < CERTAIN)).repeat(self.sizes, axis=1)
+        openness = openness.astype(np.float32).take(self._member, axis=-1)
+        messages, total = self._settle(known, np.zeros_like(silence), silence, openness)
         # One well-connected seed on the wrong side can name the camps the wrong way round. The other seeds then object.
-        if lean(known) @ lean(total) < 0:
-            _, mirrored = self._settle(known, -messages, silence)
-            return max(total, mirrored, key=lambda heard: lean(known) @ lean(heard))
+        if len(known) == 1 and np.vdot(lean(known), lean(total)) < 0:
+            _, mirrored = self._settle(known, -messages, silence, openness)
+            return max(total, mirrored, key=lambda heard: np.vdot(lean(known), lean(heard)))
         return total
 
-    def _settle(self, known: np.ndarray, messages: np.ndarray, silence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _settle(
+        self, known: np.ndarray, messages: np.ndarray, silence: np.ndarray, openness: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The messages along each edge once they stop changing, and their sum for each voter."""
-        total = self._gather(messages)
+        total = np.array([self._gather(row) for row in messages])
         for _ in range(ROUNDS):
             # What an audience told a member is not told back to it, or any crowd would talk itself into a side.
-            messages = self._consult(lean((known + total)[self._member] - messages), silence)
-            previous, total = lean(total), self._gather(messages)
+            leanings = lean((known + total).take(self._member, axis=1) - messages)
+            if len(known) > 1:
+                leanings = _compete(leanings, lean(known).take(self._member, axis=1))
+            messages = np.array([self._consult(*row) for row in zip(leanings, silence, strict=True)])
+            messages *= np.where(messages > 0, *openness)
+            previous, total = lean(total), np.array([self._gather(row) for row in messages])
             if np.abs(lean(total) - previous).sum() <= _SETTLED * np.abs(previous).sum():
                 break
         return messages, total
@@ -72,7 +95,8 @@ class RepostGraph:
 
     def follows_sides(self, known: np.ndarray) -> bool:
         """False if the accounts whose side is known repost across the sides about as much as within them."""
-        heard = self._gather(self._consult(lean(known.astype(np.float32))[self._member], 0))
+        known = known.astype(np.float32)
+        heard = np.array([self._gather(self._consult(lean(row)[self._member], 0)) for row in known])
         tested = (np.abs(known) >= SURE) & (heard != 0)
         sides = [np.sign(heard[tested & (sign * known > 0)]) == sign for sign in (1, -1)]
         return min(map(len, sides)) < _ENOUGH_TO_TEST or bool(np.mean([side.mean() for side in sides]) >= MIN_RECALL)
@@ -84,9 +108,19 @@ class RepostGraph:
         against = favor - weighted
         favor_part = float((favor.sum() + 1) / (favor.sum() + against.sum() + 2))
         favor, against, silent = (
-            np.add.reduceat(own, self._starts).repeat(self._sizes) - own
+            np.add.reduceat(own, self._starts).repeat(self.sizes) - own
             for own in (favor, against, self._weight - favor - against)
         )
         ratio = log_ratio(favor, against, favor_part, _SMOOTHING + silence * silent)
         common = self._common * min(float(np.abs(leanings).sum()) / max(len(leanings), 1) / _WELL_KNOWN, 1)
         return self._gain * np.clip(ratio - np.clip(ratio, -common, common), -_STRONGEST, _STRONGEST)
+
+
+def _compete(leanings: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """An account backs one rival at most, by its lead over the next, and opposes the others by as much.
+
+    Otherwise it opposes only by its `own` evidence. If opposition could spread unbacked, it would smother every camp
+    that has fewer seeds than the rest together.
+    """
+    backing = np.maximum(leanings - np.maximum(np.sort(leanings, axis=0)[-2], 0), 0)
+    return np.where(backing > 0, backing, np.minimum(-backing.sum(axis=0), own))

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from stance_tasks.opinion.bayes import MIN_TEACHERS, SHORT_TEXT, Bayes, thin_out
 from stance_tasks.opinion.odds import MIN_RECALL, SURE, lean
-from stance_tasks.opinion.partisanship import rate_opinions, rate_partisanship
+from stance_tasks.opinion.partisanship import rate_belonging, rate_opinions, rate_partisanship
 
 # A side with under this part of the teachers may just have rare seeds, so more recall is asked for.
 _LOPSIDED, _LOPSIDED_RECALL = 0.25, 0.75
@@ -31,10 +31,10 @@ class Wording:
         by_day = sparse.eye_array(ages.max(initial=0) + 1, dtype=np.float32, format="csr")[ages]
         self._days = sparse.diags_array(1 / np.maximum(written, 1)) @ wrote @ by_day
 
-    def read(self, known: np.ndarray, declared: np.ndarray) -> np.ndarray | None:
+    def read(self, known: np.ndarray, declared: np.ndarray, belonging: np.ndarray) -> np.ndarray | None:
         """Each voter's evidence from its words. None if words do not tell the `known` sides apart.
 
-        `declared` marks the voters who showed a side themselves, not through the graph.
+        `declared` marks the voters who showed a side themselves, not through the graph. `belonging` is `Camps`'s.
         """
         known = self._embolden(known, declared)
         sides = [thin_out(np.flatnonzero((sign * known >= SURE) & (self._bayes.weight > 0))) for sign in (1, -1)]
@@ -46,6 +46,7 @@ class Wording:
         if min((first[sides[0]] > 0).mean(), (first[sides[1]] < 0).mean()) < needed:
             return None
         partisan = rate_partisanship(self._bayes, self._opinions, declared)
+        partisan *= rate_belonging(self._bayes, belonging, np.abs(known) >= SURE)
         # One round of self-training learns the words of accounts that use no seed. More rounds drift.
         second = self._calibrate(self._score(known + partisan * first), *sides)
         return partisan * (first + second) / 2 / self._bulk

@@ -222,3 +222,13 @@ def test_an_account_with_its_id_on_one_day_and_only_its_handle_on_another_counts
     # The second day's posts show no side, so these come from the first day's.
     assert (headline(db).favor, headline(db).against) == (pytest.approx(0.6, abs=0.03), pytest.approx(0.4, abs=0.03))
     assert one(db, "SELECT stayed FROM results.changes").stayed > 90
+
+
+def test_a_community_without_seeds_is_undecided_and_named_in_the_note(db, tmp_path):
+    crowd = two_camps()
+    for camp, size in (("pro", 120), ("con", 80), ("news", 150)):
+        crowd.repost(camp, range(size), crowd.lead(camp, 12), 3)
+    crowd.speak("news", range(150)).speak("news", [0], "#buildit")
+    run_crowds(db, tmp_path, crowd)
+    assert mean_sides(db)["news"] == pytest.approx(0, abs=0.05)
+    assert "of the accounts are in communities that use no seed" in headline(db).note

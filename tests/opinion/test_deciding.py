@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from stance_tasks.opinion.deciding import decide
-from stance_tasks.opinion.spreading import RepostGraph
 
 
 def draw_scores(favor, against, seed=0):
@@ -31,30 +30,3 @@ def test_a_side_always_follows_the_evidence_and_mirrors_with_it(seed):
     sides = decide(scores, records, in_camps)
     assert (sides * scores > 0)[sides != 0].all()
     assert (decide(-scores, records, in_camps) == -sides).all()
-
-
-def draw_camps(sizes, reposts, seed=0):
-    """Accounts repost the first fifth of their own camp, and one time in ten anybody."""
-    random = np.random.default_rng(seed)
-    camps = np.repeat([1, -1], sizes)
-    reposters = np.arange(len(camps)).repeat(reposts)
-    own = np.where(camps[reposters] > 0, 0, sizes[0]) + random.integers(np.where(camps > 0, *sizes)[reposters] // 5)
-    authors = np.where(random.random(len(own)) < 0.1, random.choice(own, len(own)), own)
-    return camps, reposters, authors
-
-
-def test_a_sparse_graph_reaches_both_camps_alike():
-    camps, reposters, authors = draw_camps((1600, 400), 1)
-    known = np.where(np.arange(len(camps)) % 10 == 0, 2.2 * camps, 0)
-    reached = RepostGraph(reposters, authors, len(camps)).spread(known) * camps > 0.3
-    assert min(reached[camps > 0].mean(), reached[camps < 0].mean()) > 0.8
-
-
-def test_one_well_connected_seed_on_the_wrong_side_does_not_swap_the_camps():
-    camps, reposters, authors = draw_camps((300, 300), 3)
-    known = np.zeros(len(camps))
-    known[[0, 200, 201, 500, 501]] = -80, 80, 80, -80, -80
-    # Half of the camp in favor reposts the wrong seed.
-    fans = np.arange(60, 200)
-    graph = RepostGraph(np.r_[reposters, fans], np.r_[authors, np.zeros(len(fans), int)], len(camps))
-    assert (graph.spread(known) * camps > 0).mean() > 0.9

@@ -21,7 +21,7 @@ def read(*groups):
     terms = Terms(tokens).count(np.zeros(len(tokens.codes), bool))
     wording = Wording(sparse.eye_array(len(posts), dtype=np.float32, format="csr"), terms, posts)
     known = posts["known"].to_numpy(float)
-    return pd.Series(wording.read(known, known != 0), posts.index).groupby(level=0).mean()
+    return pd.Series(wording.read(known, known != 0, np.ones(len(known))), posts.index).groupby(level=0).mean()
 
 
 def test_a_days_news_is_not_taken_for_the_words_of_the_side_that_was_busier():
