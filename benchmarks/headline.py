@@ -170,8 +170,8 @@ def measure_contests(bench: Bench, folder: Path) -> Lines:
         (bench.folder / "study.toml").write_text(contest.describe(name, folder))
         study = bench.run_file(bench.folder / "study.toml")
         choices = bench.ballots(study).drop_duplicates("voter")["choice"].map(dict(enumerate(study.topics)))
-        rows = pd.concat({"label": contest.label(folder), "choice": choices}, axis=1, join="inner")
-        sided, others = rows[rows["label"] != OTHER], rows[rows["label"] == OTHER]
+        rows = contest.label(folder).to_frame("label").assign(choice=choices)
+        sided, others = rows[(rows["label"] != OTHER) & rows.index.isin(choices.index)], rows[rows["label"] == OTHER]
         decided = sided.dropna()
         shares = [it.value_counts(normalize=True) for it in (decided["choice"], sided["label"])]
         scores = {
@@ -179,6 +179,7 @@ def measure_contests(bench: Bench, folder: Path) -> Lines:
             "decided": len(decided) / len(sided),
             "share_error": shares[0].sub(shares[1], fill_value=0).abs().max(),
             "others_given_a_side": others["choice"].notna().mean(),
+            "others_on_topic_given_a_side": others["choice"][others.index.isin(choices.index)].notna().mean(),
         }
         yield show(f"{name}, {len(sided)} profiles of a rival's camp and {len(others)} of another", pd.Series(scores))
 

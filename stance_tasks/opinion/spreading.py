@@ -12,6 +12,8 @@ from stance_tasks.opinion.odds import CERTAIN, MIN_RECALL, SURE, lean, log_ratio
 
 ROUNDS = 12
 _SETTLED = 0.01
+# Rivals that take whole steps snatch audiences from each other for ever.
+_RIVALS_STEP = 0.5
 _SMOOTHING = 1.0
 # An author's own side counts as this many of its reposters'.
 _AUTHOR = 4.0
@@ -78,13 +80,14 @@ class RepostGraph:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The messages along each edge once they stop changing, and their sum for each voter."""
         total = np.array([self._gather(row) for row in messages])
-        for _ in range(ROUNDS):
+        step = 1.0 if len(known) == 1 else _RIVALS_STEP
+        for _ in range(int(ROUNDS / step)):
             # What an audience told a member is not told back to it, or any crowd would talk itself into a side.
             leanings = lean((known + total).take(self._member, axis=1) - messages)
             if len(known) > 1:
                 leanings = _compete(leanings, lean(known).take(self._member, axis=1))
-            messages = np.array([self._consult(*row) for row in zip(leanings, silence, strict=True)])
-            messages *= np.where(messages > 0, *openness)
+            news = np.array([self._consult(*row) for row in zip(leanings, silence, strict=True)])
+            messages = messages + step * (news * np.where(news > 0, *openness) - messages)
             previous, total = lean(total), np.array([self._gather(row) for row in messages])
             if np.abs(lean(total) - previous).sum() <= _SETTLED * np.abs(previous).sum():
                 break
