@@ -1,5 +1,6 @@
 """The method `combined`: where each of a day's voters stands, on the evidence of a trailing window."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from stance_tasks.keys import look_up
-from stance_tasks.opinion.pooling import NoBasisError, pool
+from stance_tasks.opinion.pooling import pool
+from stance_tasks.opinion.reach import NoBasisError
 from stance_tasks.opinion.rules import Volumes, choose, sent
 from stance_tasks.opinion.seeds import drop_mixed, list_seeds, measure_agreement
 from stance_tasks.opinion.shares import UNDECIDED
@@ -26,7 +28,7 @@ _MANY_APART = 0.1
 class Verdict(NamedTuple):
     """The first three have a row per voter and a column per topic of one question. A choice is such a column.
 
-    `apart` is the part of the voters who are undecided because they are far from all seeds.
+    `apart` is the part of the voters who are undecided because they are far from all seeds. `unreached` is `Pooled`'s.
     """
 
     scores: np.ndarray
@@ -34,6 +36,7 @@ class Verdict(NamedTuple):
     by_graph: np.ndarray
     choices: np.ndarray
     apart: float = 0.0
+    unreached: Sequence[str] = ()
 
 
 @dataclass
@@ -101,6 +104,8 @@ def _answer(study: Study, window: Window, topics: list[str]) -> Answer:
         verdict = _weigh(study, window, topics, kept)
     except NoBasisError as reason:
         return Answer("tone", _weigh_tone(study, window, topics), note="; ".join([*notes, str(reason)]))
+    if verdict.unreached:
+        notes.append(f"the seeds reach hardly anyone for {' and '.join(verdict.unreached)}: see `stance seeds`")
     if verdict.apart >= _MANY_APART:
         notes.append(f"{verdict.apart:.0%} of the accounts are in communities that use no seed: see `stance seeds`")
     return Answer(basis, verdict, without, "; ".join(notes) or None)
@@ -126,7 +131,7 @@ def _weigh(study: Study, window: Window, topics: list[str], kept: np.ndarray) ->
     backed = np.where(sides > 0, scores, -np.inf)
     close = (sides > 0) & (backed >= backed.max(axis=1, keepdims=True) - _LEAD)
     choices = np.where(close.sum(axis=1) == 1, close.argmax(axis=1), UNDECIDED)
-    return Verdict(scores, sides, by_graph, choices, float(pooled.apart[window.records > 0].mean()))
+    return Verdict(scores, sides, by_graph, choices, float(pooled.apart[window.records > 0].mean()), pooled.unreached)
 
 
 def _weigh_tone(study: Study, window: Window, topics: list[str]) -> Verdict:

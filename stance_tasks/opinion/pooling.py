@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stance_tasks.opinion.bayes import MIN_TEACHERS
 from stance_tasks.opinion.camps import Camps
 from stance_tasks.opinion.deciding import decide
 from stance_tasks.opinion.odds import CERTAIN, SURE
+from stance_tasks.opinion.reach import Reach
 from stance_tasks.opinion.seeds import bearing, list_seeds, point_seeds
 from stance_tasks.opinion.window import Window
 from stance_tasks.study import Study
@@ -21,50 +21,44 @@ _SEED, _SEED_ACCOUNT, _CLASSIFIER = 2.2, 4 * CERTAIN, 3.0
 _BESIDE_WORDS = 0.5
 # The words of an account with many reposts lose up to this part, unless the reposts lean this far in log-odds.
 _ALOOF, _MANY_REPOSTS, _LEANS = 0.6, 5, 1.2
-# Without a text model, seeds and graph must reach this part of the voters, or the second if a side has few seed users.
-# The less they reach, the less lopsided they may be, or the figure would only say whose seeds are the more popular.
-# One side may never take nearly all.
-_MIN_REACH, _MIN_REACH_OF_FEW, _MIN_MINORITY = 0.1, 0.25, 0.5
 
 
 class Pooled(NamedTuple):
-    """The evidence, its side, whether the graph has a part in that side, and the voters who are far from all seeds."""
+    """The evidence, its side, and whether the graph has a part in that side.
+
+    `apart` marks the voters who are far from all seeds. `unreached` are the minor rivals whose seeds found no camp.
+    """
 
     scores: np.ndarray
     sides: np.ndarray
     by_graph: np.ndarray
     apart: np.ndarray
-
-
-class NoBasisError(Exception):
-    """The seeds cannot carry a figure. The message says why."""
+    unreached: list[str]
 
 
 def pool(study: Study, window: Window, topics: list[str], kept: np.ndarray) -> Pooled:
-    """`kept` marks the seeds to use."""
+    """`kept` marks the seeds to use. Raises `NoBasisError` if they cannot carry a figure."""
     known = np.array([_weigh_seeds(study, window, point_seeds(study, topic) * kept) for topic in topics])
-    unclassified = {}
+    reach, seeded = Reach(study, window), {}
     for row, topic in enumerate(topics):
         if (classified := _weigh_classifiers(study, window, topic)) is not None:
             known[row] += classified
-            continue
-        unclassified[row] = topic
-        for sign, side in ((1, "for"), (-1, "against")):
-            if not (sign * known[row] > 0).any():
-                raise NoBasisError(f"no account used a seed {side} {topic}")
+        elif reach.check_use(topic, known[row]):
+            seeded[row] = topic
     camps = Camps(window.graph, known)
     evidence, scores, has_words = known.copy(), camps.spread(known), False
-    for row, topic in unclassified.items():
+    for row, topic in seeded.items():
         written = _weigh_words(study, window, topic, camps, known[row], scores[row])
         if written is None:
-            _check_reach(study, window, topic, known[row], decide(scores[row], window.records))
+            reach.check_spread(topic, known[row], decide(scores[row], window.records))
         else:
             evidence[row], has_words = _BESIDE_WORDS * known[row] + written, True
     if has_words:
         scores = camps.spread(evidence)
     in_camps = window.repost_counts > 0 if has_words and camps.follows_sides and len(topics) == 1 else None
     sides = np.array([decide(row, window.records, in_camps) for row in scores])
-    return Pooled(scores, sides, sides * (scores - evidence) > 0, (camps.belonging == 0) & ~sides.any(axis=0))
+    apart = (camps.belonging == 0) & ~sides.any(axis=0)
+    return Pooled(scores, sides, sides * (scores - evidence) > 0, apart, reach.unreached)
 
 
 def _weigh_words(
@@ -106,16 +100,3 @@ def _weigh_classifiers(study: Study, window: Window, topic: str) -> np.ndarray |
         stances = window.stances[:, number] * window.topics[:, number]
         posts += np.abs(stances) * np.where(stances > 0, *(bearing(study, topic, name, sign) for sign in (1, -1)))
     return _CLASSIFIER * (window.voiced @ posts) / np.sqrt(np.maximum(window.voiced @ (posts != 0), 1))
-
-
-def _check_reach(study: Study, window: Window, topic: str, known: np.ndarray, sides: np.ndarray) -> None:
-    on_topic = window.topics.any(axis=1) if study.is_contest else window.topics[:, list(study.topics).index(topic)]
-    sides = sides[(window.records > 0) & ((window.voiced @ on_topic > 0) | (window.repost_counts * sides != 0))]
-    favor, against = int((sides > 0).sum()), int((sides < 0).sum())
-    reach, camps = (favor + against) / max(len(sides), 1), len(study.topics) if study.is_contest else 2
-    needed = _MIN_REACH if min((sign * known >= SURE).sum() for sign in (1, -1)) >= MIN_TEACHERS else _MIN_REACH_OF_FEW
-    if reach < needed or min(favor, against) / (favor + against) < _MIN_MINORITY / camps * max(1 - reach, 0.1):
-        raise NoBasisError(
-            f"the seeds reach {favor} accounts for {topic} and {against} against it, of {len(sides)},"
-            " and their words do not tell the sides apart"
-        )

@@ -60,6 +60,11 @@ class Window:
         return sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), (len(self.voters), len(self.posts)))
 
     @cached_property
+    def mentions(self) -> np.ndarray:
+        """Voters × topics: whether a voter with records wrote or reposted on the topic."""
+        return (self.voiced @ self.topics > 0) & (self.records > 0)[:, None]
+
+    @cached_property
     def graph(self) -> RepostGraph:
         return RepostGraph(self._reposter, self._reposted, len(self.voters))
 

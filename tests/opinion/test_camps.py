@@ -54,3 +54,11 @@ def test_a_rival_with_few_seeds_keeps_its_camp_among_rivals_with_many():
     scores = spread(known, *reposts)
     backs_own = (scores.argmax(axis=0) == camps) & (scores.max(axis=0) > 0.3)
     assert min(backs_own[camps == camp].mean() for camp in range(4)) > 0.8
+
+
+def test_a_rival_with_three_stray_seed_users_takes_no_part_of_the_camp_that_they_are_in():
+    camps, *reposts = draw_camps((1500, 1500, 1500), 2, crossing=0.3)
+    known = use_seeds(np.where(camps == np.arange(4)[:, None], 1, -1), 5)
+    known[:, 1:4] = [[-2.2], [-2.2], [-2.2], [2.2]]
+    scores = spread(known, *reposts)
+    assert ((scores.argmax(axis=0) == 3) & (scores[3] > 0.3)).sum() < 15

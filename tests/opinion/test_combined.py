@@ -102,6 +102,19 @@ def test_with_three_rivals_being_against_one_decides_nothing(db, tmp_path):
     assert db.value(r"SELECT count(choice) FROM work.account_days WHERE voter ~ 'con1\d\d'") == 0
 
 
+@pytest.mark.parametrize(("mentions", "basis"), [(10, "seeds"), (60, "tone")])
+def test_a_rival_whose_seeds_go_unused_sinks_the_contest_only_if_it_is_much_talked_of(db, tmp_path, mentions, basis):
+    crowd = Crowd().speak("pro", range(60), "#votemaple", topic="maple").speak("con", range(40), "#votecedar")
+    crowd.speak("con", range(40, 80), "#votecedar", topic="cedar").speak("news", range(mentions), topic="birch")
+    topics = "".join(
+        f'[topics.{it}]\nkeywords = ["{it}"]\nfavor = ["#vote{it}"]\n' for it in ("maple", "cedar", "birch")
+    )
+    run_crowds(db, tmp_path, crowd, topics=topics)
+    maple = one(db, "SELECT * FROM results.daily_contest WHERE topic = 'maple'")
+    assert (maple.basis, "for birch" in maple.note) == (basis, True)
+    assert basis == "tone" or maple.share == pytest.approx(60 / 140, abs=0.05)
+
+
 def test_posts_of_pages_are_never_pooled_with_accounts(db, tmp_path):
     write_posts(tmp_path / "pages.txt", Crowd().speak("con", [0] * 50, "#stopit").records)
     pages = '[[sources]]\nkind = "files"\npath = "pages.txt"\nplatform = "facebook"'

@@ -17,7 +17,7 @@ from stance_tasks.store.database import Database
 from stance_tasks.study import Study
 
 # Raise it when `combined` would give another result.
-VERSION = 3
+VERSION = 4
 _TEXTS = "voter unit platform language topic basis choice seeds_used sides_without choices_without"
 _VOTES = pa.schema(
     {"day": pa.timestamp("s"), "score": pa.float32(), "influence": pa.float32(), "posts": pa.int32()}
