@@ -92,7 +92,7 @@ def _answer(study: Study, window: Window, topics: list[str]) -> Answer:
         agreement = {
             number: measure_agreement(seeds[number], it.sides[users[:, number], topics.index(seeds[number].topic)])
             for number, it in without.items()
-            if it and not seeds[number].is_account
+            if it and not seeds[number].is_account and seeds[number].topic not in it.unreached
         }
         hijacked = {number: part for number, part in agreement.items() if part < HIJACKED}
         if not hijacked:

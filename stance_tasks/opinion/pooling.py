@@ -46,17 +46,19 @@ def pool(study: Study, window: Window, topics: list[str], kept: np.ndarray) -> P
         elif reach.check_use(topic, known[row]):
             seeded[row] = topic
     camps = Camps(window.graph, known)
-    evidence, scores, has_words = known.copy(), camps.spread(known), False
+    evidence, scores, wordless = known.copy(), camps.spread(known), []
     for row, topic in seeded.items():
         written = _weigh_words(study, window, topic, camps, known[row], scores[row])
         if written is None:
-            reach.check_spread(topic, known[row], decide(scores[row], window.records))
+            wordless.append(row)
         else:
-            evidence[row], has_words = _BESIDE_WORDS * known[row] + written, True
-    if has_words:
+            evidence[row] = _BESIDE_WORDS * known[row] + written
+    if has_words := len(wordless) < len(seeded):
         scores = camps.spread(evidence)
     in_camps = window.repost_counts > 0 if has_words and camps.follows_sides and len(topics) == 1 else None
     sides = np.array([decide(row, window.records, in_camps) for row in scores])
+    for row in wordless:
+        reach.check_spread(topics[row], known[row], sides[row])
     apart = (camps.belonging == 0) & ~sides.any(axis=0)
     return Pooled(scores, sides, sides * (scores - evidence) > 0, apart, reach.unreached)
 

@@ -35,7 +35,7 @@ class Reach:
         return not unused
 
     def check_spread(self, topic: str, known: np.ndarray, sides: np.ndarray) -> None:
-        """For the `sides` that seeds and graph give without any words."""
+        """For the `sides` of a topic that has no words to go by."""
         study, window = self._study, self._window
         on_topic = window.mentions.any(axis=1) if study.is_contest else window.mentions[:, self._column(topic)]
         sides = sides[on_topic | (window.repost_counts * sides != 0)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from stance_tasks.opinion.backing import rate_backing
 from stance_tasks.opinion.communities import find_communities, link_accounts, rank_hashtags
 from stance_tasks.study import Study
 from stance_tasks.text.matching import fold
@@ -27,11 +28,12 @@ _PURE, _WELL_USED = 0.7, 0.1
 
 @dataclass(frozen=True)
 class Community:
-    """`tone` is its accounts' mean sentiment on each topic, from −1 to +1."""
+    """`tone` is its accounts' mean sentiment on each topic, from −1 to +1. `backing` is `rate_backing`'s."""
 
     number: int
     accounts: int
     tone: dict[str, float]
+    backing: dict[str, float]
     hashtags: list[str]
     words: list[str]
     top_accounts: list[str]
@@ -50,25 +52,35 @@ class Camps(NamedTuple):
 def describe_communities(
     study: Study, posts: pd.DataFrame, topics: pd.DataFrame, reposts: pd.DataFrame, handles: pd.Series
 ) -> Camps:
-    """`posts` has `post, account, text, tokens, sentiment`, and `topics` a row for each. `handles` is by account."""
-    links, uses = link_accounts(posts, reposts), _list_uses(posts)
+    """The communities of the accounts that wrote or reposted on a topic.
+
+    `posts` has `post, account, text, tokens, sentiment`, and `topics` a row for each. `handles` is by account.
+    """
+    on_topic = posts[topics.any(axis=1)]
+    involved = pd.concat([on_topic["account"], reposts["account"][reposts["repost_of"].isin(on_topic["post"])]])
+    links, uses = (it[it["account"].isin(involved)] for it in (link_accounts(posts, reposts), _list_uses(posts)))
     is_hashtag = uses["hashtag"].str.startswith("#")
-    by_reposts = len(links) >= _FEW_LINKS * posts["account"].nunique()
-    ties = links if by_reposts else _tie_by_hashtags(uses[is_hashtag])
+    by_reposts = len(links) >= _FEW_LINKS * on_topic["account"].nunique()
+    tied_by, ties = ("reposts", links) if by_reposts else ("hashtags", _tie_by_hashtags(uses[is_hashtag]))
     most_used = uses.loc[is_hashtag, "hashtag"].value_counts().head(_MOST_USED).to_dict()
     if ties.empty:
-        return Camps("hashtags", [], most_used)
+        return Camps(tied_by, [], most_used)
     members = find_communities(ties, _RESOLUTION).loc[lambda it: ~it.index.str.startswith("#")]
-    sizes = members.value_counts().loc[lambda it: it >= max(_SMALLEST * len(members), 3)].head(COMMUNITIES)
+    sizes = members.value_counts().loc[lambda it: it >= max(_SMALLEST * len(members), 3)]
+    sizes = sizes.head(max(COMMUNITIES, len(study.topics) + 2))
+    if sizes.empty:
+        return Camps(tied_by, [], most_used)
     members = members[members.isin(sizes.index)]
     hashtags, words = rank_hashtags(members, uses[is_hashtag]), rank_hashtags(members, uses[~is_hashtag])
-    leaders = rank_hashtags(members, links[["account"]].assign(hashtag=links["author"]))
-    leaders = leaders.assign(hashtag="@" + leaders["hashtag"].map(handles).astype("str")).dropna()
+    reposted = links[["account"]].assign(hashtag="@" + links["author"].map(handles).astype("str")).dropna()
+    leaders = rank_hashtags(members, reposted)
     posts = posts.assign(
         community=posts["account"].map(members), reposts=posts["post"].map(reposts["repost_of"].value_counts())
     )
     tones = topics.where(topics).astype(float).mul(posts["sentiment"].astype(float), axis=0)
-    tones = tones.groupby(posts["account"]).mean().groupby(members).mean().reindex(sizes.index)
+    tones = tones.groupby(posts["account"]).mean()
+    backing = rate_backing(study, members, tones, pd.concat([uses, reposted], ignore_index=True))
+    tones = tones.groupby(members).mean().reindex(sizes.index)
     keywords = {f"#{fold(word)}".replace(" ", "") for topic in study.topics.values() for word in topic.keywords}
     communities = []
     for number, (community, size) in enumerate(sizes.items(), 1):
@@ -80,6 +92,7 @@ def describe_communities(
                 number,
                 size,
                 tones.loc[community].dropna().to_dict(),
+                backing.loc[community].to_dict(),
                 own_tags["hashtag"].head(_SHOWN).tolist(),
                 own_words["hashtag"].head(_SHOWN).tolist(),
                 (own_leaders["hashtag"].tolist() if by_reposts else [f"@{it}" for it in busiest[:_SHOWN]])[:_SHOWN],
@@ -87,22 +100,7 @@ def describe_communities(
                 _pick_seeds(own_tags[~own_tags["hashtag"].isin(keywords)]) + _pick_seeds(own_leaders),
             )
         )
-    return Camps("reposts" if by_reposts else "hashtags", communities, most_used)
-
-
-def guess_sides(study: Study, communities: list[Community]) -> dict[str, dict[str, Community]]:
-    """By tone alone, among the largest communities: which favors each topic and, outside a contest, opposes it."""
-    camps = [it for it in communities if it.seeds][: len(study.topics) if study.is_contest else 2]
-    if len(camps) < 2:
-        return {}
-    tones = pd.DataFrame([it.tone for it in camps], columns=list(study.topics), dtype=float).fillna(0)
-    if not study.is_contest:
-        ranked = {topic: [camps[it] for it in np.argsort(-tones[topic], kind="stable")] for topic in study.topics}
-        return {topic: {"favor": first, "against": second} for topic, (first, second) in ranked.items()}
-    from scipy.optimize import linear_sum_assignment
-
-    topics, chosen = linear_sum_assignment(tones.T, maximize=True)
-    return {tones.columns[topic]: {"favor": camps[camp]} for topic, camp in zip(topics, chosen, strict=True)}
+    return Camps(tied_by, communities, most_used)
 
 
 def _list_uses(posts: pd.DataFrame) -> pd.DataFrame:

@@ -34,6 +34,29 @@ def test_the_lines_that_seeds_prints_make_a_seeded_study(db, stance, tmp_path, t
     assert abs(mean_sides(db)["pro"] - mean_sides(db)["con"]) == 2
 
 
+def test_seeds_gives_each_rival_the_community_that_reposts_it_and_none_to_one_without(db, stance, tmp_path):
+    crowd = Crowd()
+    for camp, handle, size in (("pro", "TeamMaple", 40), ("con", "CedarNow", 60), ("news", "Gazette", 30)):
+        leaders = [crowd.add(f"{name}{n}", "maple cedar birch") for name in (handle, camp + "fan") for n in (1, 2)]
+        crowd.repost(camp, range(size), leaders, 2)
+    crowd.repost("idler", range(200), [crowd.add(f"Cat{n}", "good morning") for n in range(3)], 2)
+    topics = "".join(f'[topics.{it}]\nkeywords = ["{it}"]\n' for it in ("maple", "cedar", "birch"))
+    study = run_crowds(db, tmp_path, crowd, topics=topics)
+    found = json.loads(stance("seeds", study, "--json").out)
+    assert [it["accounts"] for it in found["communities"]] == [64, 44, 34]
+    assert list(found["suggested"]) == ["maple", "cedar"]
+    for topic, sides in found["suggested"].items():
+        assert topic in " ".join(sides["favor"]).lower()
+    assert 'No community stands out for ["birch"]' in stance("seeds", study).out
+
+
+def test_seeds_says_so_where_no_community_is_large_enough(db, stance, tmp_path):
+    crowd = Crowd()
+    for number in range(100):
+        crowd.repost("fan", [number], [crowd.add(f"author{number}", "bridge")])
+    assert "no two camps" in stance("seeds", run_crowds(db, tmp_path, crowd, seeds="")).out
+
+
 def test_compare_tells_switchers_from_turnover_and_flags_a_new_platform(db, stance, tmp_path):
     first = Crowd().speak("pro", range(60), "#buildit", False).speak("con", range(20), "#stopit", False)
     second = (

@@ -20,7 +20,7 @@ app = typer.Typer()
 def seeds(study_file: StudyFile, first: FirstDay = None, last: LastDay = None, as_json: AsJson = False) -> None:
     """Show the repost communities of a study that has run, and suggest seeds to paste into it."""
     from stance_tasks.cli.summary import print_seeds
-    from stance_tasks.opinion.suggesting import guess_sides
+    from stance_tasks.opinion.backing import guess_sides
     from stance_tasks.pipeline.inquiries.seeding import find_camps
     from stance_tasks.store.connecting import open_database
     from stance_tasks.study import load_study
@@ -28,9 +28,10 @@ def seeds(study_file: StudyFile, first: FirstDay = None, last: LastDay = None, a
     study = load_study(study_file)
     with open_database() as db:
         ties, communities, hashtags = find_camps(db, study, first, last)
-        guessed = guess_sides(study, communities)
+        guessed = guess_sides(study, {it.number: it.backing for it in communities if it.seeds})
+        slogans = {it.number: it.seeds for it in communities}
         if as_json:
-            suggested = {topic: {side: it.seeds for side, it in sides.items()} for topic, sides in guessed.items()}
+            suggested = {topic: {side: slogans[it] for side, it in sides.items()} for topic, sides in guessed.items()}
             described = {"tied_by": ties, "communities": list(map(asdict, communities)), "hashtags": hashtags}
             print_json(described | {"suggested": suggested})
             return
@@ -47,12 +48,14 @@ def seeds(study_file: StudyFile, first: FirstDay = None, last: LastDay = None, a
         print('side\'s slogans and leaders under its topic: favor = ["#slogan", "@leader"], against = [...].')
         return
     print(f"\n# Paste under each topic in {study_file.name}, then use `stance run` again.")
-    print("# The sides are guessed from tone, which is often wrong. Read the posts above, swap the lines")
-    print("# if need be, and drop any seed that is not plainly one side's.")
+    print("# The sides are a guess, from tone and from whom each community reposts. Read the posts above, swap")
+    print("# the lines if need be, and drop any seed that is not plainly one side's.")
     for topic, sides in guessed.items():
         print(f"\n# [topics.{topic if re.fullmatch(r'[A-Za-z0-9_-]+', topic) else _quote(topic)}]")
-        for side, community in sides.items():
-            print(f"{side} = {_quote(community.seeds)}  # community {community.number}")
+        for side, number in sides.items():
+            print(f"{side} = {_quote(slogans[number])}  # community {number}")
+    if left := [topic for topic in study.topics if topic not in guessed]:
+        print(f"\n# No community stands out for {_quote(left)}. List their slogans and own accounts yourself.")
 
 
 def _quote(value: object) -> str:
