@@ -169,6 +169,9 @@ def measure_contests(bench: Bench, folder: Path) -> Lines:
     for name, contest in CONTESTS.items():
         (bench.folder / "study.toml").write_text(contest.describe(name, folder))
         study = bench.run_file(bench.folder / "study.toml")
+        if bench.db.value("SELECT min(basis) FROM results.period_contest WHERE study = %s", [name]) != "seeds":
+            yield f"{name}: no seeds figure"
+            continue
         choices = bench.ballots(study).drop_duplicates("voter")["choice"].map(dict(enumerate(study.topics)))
         rows = contest.label(folder).to_frame("label").assign(choice=choices)
         sided, others = rows[(rows["label"] != OTHER) & rows.index.isin(choices.index)], rows[rows["label"] == OTHER]

@@ -46,27 +46,38 @@ class Contest(NamedTuple):
         return pd.Series(labels)
 
 
+_UK = Contest(
+    "nltk-twitter-samples/tweets.*",
+    "2015-04-30",
+    "2015-04-30",
+    {
+        "cameron": (
+            ["cameron", "tory", "tories"],
+            ["@David_Cameron", "@Conservatives", "@CCHQPress", "#voteconservative"],
+        ),
+        "miliband": (["miliband", "labour"], ["@Ed_Miliband", "@UKLabour", "#votelabour"]),
+        "sturgeon": (["sturgeon", "snp"], ["@NicolaSturgeon", "@theSNP", "#votesnp"]),
+        "farage": (["farage", "ukip"], ["@Nigel_Farage", "@UKIP", "#voteukip"]),
+    },
+    {
+        "cameron": r"conservative|\btory\b",
+        "miliband": "labour",
+        "sturgeon": r"\bsnp\b|the45|indyref|pro.?indy|voted yes|yes voter|independen\w+ (for )?scot",
+        "farage": "ukip",
+    },
+)
+# The archive was not collected for these two, and their seeds are hardly used in it.
+_MINOR_RIVALS = {
+    "clegg": (["clegg", "libdem", "libdems", "lib dems"], ["@nick_clegg", "@LibDems", "#votelibdem"]),
+    "bennett": (["bennett", "green party", "greens"], ["@natalieben", "@TheGreenParty", "#votegreen"]),
+}
+_MINOR_PATTERNS = {
+    "clegg": "lib ?dem|liberal democrat",
+    "bennett": r"green ?party|\bgreens\b|votegreen|green (member|voter|cand|coun)",
+}
 CONTESTS = {
-    "uk2015": Contest(
-        "nltk-twitter-samples/tweets.*",
-        "2015-04-30",
-        "2015-04-30",
-        {
-            "cameron": (
-                ["cameron", "tory", "tories"],
-                ["@David_Cameron", "@Conservatives", "@CCHQPress", "#voteconservative"],
-            ),
-            "miliband": (["miliband", "labour"], ["@Ed_Miliband", "@UKLabour", "#votelabour"]),
-            "sturgeon": (["sturgeon", "snp"], ["@NicolaSturgeon", "@theSNP", "#votesnp"]),
-            "farage": (["farage", "ukip"], ["@Nigel_Farage", "@UKIP", "#voteukip"]),
-        },
-        {
-            "cameron": r"conservative|\btory\b",
-            "miliband": "labour",
-            "sturgeon": r"\bsnp\b|the45|indyref|pro.?indy|voted yes|yes voter|independen\w+ (for )?scot",
-            "farage": "ukip",
-        },
-    ),
+    "uk2015": _UK,
+    "uk2015_six": _UK._replace(rivals=_UK.rivals | _MINOR_RIVALS, patterns=_UK.patterns | _MINOR_PATTERNS),
     "primaries2016": Contest(
         "us2016-primaries-raw-json/*.gz",
         "2016-02-21",

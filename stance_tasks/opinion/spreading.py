@@ -15,9 +15,9 @@ ROUNDS = 12
 _SETTLED = 0.01
 # Rivals that take whole steps snatch audiences from each other for ever.
 _RIVALS_STEP = 0.5
-# A rival's camp is weighed as if it were this much larger. Otherwise a tiny one's few seed users count like another's
-# thousands, and take over whichever community they are in.
-_RIVALS_PADDING = 0.025
+# A rival's camp is weighed as if it had at least this part of the accounts. Otherwise a tiny one's few seed users
+# count like another's thousands, and take over whichever community they are in.
+_SMALLEST_CAMP = 0.04
 _SMOOTHING = 1.0
 # An author's own side counts as this many of its reposters'.
 _AUTHOR = 4.0
@@ -84,13 +84,13 @@ class RepostGraph:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The messages along each edge once they stop changing, and their sum for each voter."""
         total = np.array([self._gather(row) for row in messages])
-        step, padding = (1.0, 0.0) if len(known) == 1 else (_RIVALS_STEP, _RIVALS_PADDING)
+        step, smallest = (1.0, 0.0) if len(known) == 1 else (_RIVALS_STEP, _SMALLEST_CAMP)
         for _ in range(int(ROUNDS / step)):
             # What an audience told a member is not told back to it, or any crowd would talk itself into a side.
             leanings = lean((known + total).take(self._member, axis=1) - messages)
             if len(known) > 1:
                 leanings = _compete(leanings, lean(known).take(self._member, axis=1))
-            news = np.array([self._consult(*row, padding) for row in zip(leanings, silence, strict=True)])
+            news = np.array([self._consult(*row, smallest) for row in zip(leanings, silence, strict=True)])
             messages = messages + step * (news * np.where(news > 0, *openness) - messages)
             previous, total = lean(total), np.array([self._gather(row) for row in messages])
             if np.abs(lean(total) - previous).sum() <= _SETTLED * np.abs(previous).sum():
@@ -108,13 +108,12 @@ class RepostGraph:
         sides = [np.sign(heard[tested & (sign * known > 0)]) == sign for sign in (1, -1)]
         return min(map(len, sides)) < _ENOUGH_TO_TEST or bool(np.mean([side.mean() for side in sides]) >= MIN_RECALL)
 
-    def _consult(self, leanings: np.ndarray, silence: float | np.ndarray, padding: float = 0.0) -> np.ndarray:
+    def _consult(self, leanings: np.ndarray, silence: float | np.ndarray, smallest: float = 0.0) -> np.ndarray:
         """For each edge, the evidence that the rest of the audience gives."""
         weighted = leanings * self._weight
         favor = np.maximum(weighted, 0)
         against = favor - weighted
-        favor_part = float((favor.sum() + 1) / (favor.sum() + against.sum() + 2))
-        favor_part += padding * (1 - 2 * favor_part)
+        favor_part = max(float((favor.sum() + 1) / (favor.sum() + against.sum() + 2)), smallest)
         favor, against, silent = (
             np.add.reduceat(own, self._starts).repeat(self.sizes) - own
             for own in (favor, against, self._weight - favor - against)
