@@ -80,7 +80,7 @@ def select_sentiments(posts: pd.DataFrame, preset: str, seed: int) -> pd.DataFra
     return balance(prepare(posts[posts["label"] != "neutral"]), seed) if preset == "paper" else prepare(posts)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TrainingSet:
     """`posts` and `validation` are as `examples.prepare` gives them. `soft` has `text` and a probability per label."""
 

@@ -4,13 +4,13 @@ Every part is linear, so the stack folds into one weight per feature and label.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from stance_tasks.cores import count_threads
 from stance_tasks.models.examples import FOLDS, assign_folds
 from stance_tasks.models.linear import LinearModel, Pretrained, weigh_ngrams
 from stance_tasks.models.ngrams import VIEWS, count_ngrams
@@ -18,6 +18,8 @@ from stance_tasks.models.recipes import TrainingSet
 
 # The regression has a few dozen weights, which this many held-out posts settle.
 _ENOUGH_HELD_OUT = 5000
+# With fewer posts, starting other processes takes longer than they save.
+_WORTH_PROCESSES = 1000
 # Weights of 1 / share^⅓ keep a rare side from going unpredicted, and move the probabilities little.
 _BALANCE = 1 / 3
 # How much each of the n-gram views counts for the scorers that see them all.
@@ -27,58 +29,92 @@ _TOGETHER = {"words": 0.55, "characters": 0.55, "word_parts": 0.55, "shapes": 0.
 Fit = Callable[[Any, np.ndarray], tuple[np.ndarray, float]]
 
 
-@dataclass(frozen=True)
-class Scorer:
+class Scorer(NamedTuple):
     view: str
     features: Any
     fit: Fit
 
-    def train(self, rows: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Weights and biases, with a column per column of `targets`."""
-        features = self.features[rows]
-        weights, biases = zip(*(self.fit(features, target) for target in targets[rows].T), strict=True)
+
+class Fitted(NamedTuple):
+    """A scorer's weights and biases on all posts, and its scores of the held-out ones, with a column per target."""
+
+    view: str
+    weights: np.ndarray
+    biases: np.ndarray
+    held_out: np.ndarray
+
+
+class Task:
+    """`held` are the posts whose folds are held out in turn."""
+
+    def __init__(self, data: TrainingSet) -> None:
+        self.classes = np.searchsorted(data.labels, data.posts["label"].to_numpy(str))
+        # Of two labels, one tells the other.
+        self._targets = self.classes[:, None] == np.arange(len(data.labels) == 2, len(data.labels))
+        self._folds = assign_folds(data.posts, FOLDS, data.seed)
+        self.held = self._folds < np.ceil(FOLDS * _ENOUGH_HELD_OUT / len(self._folds))
+
+    def fit(self, scorer: Scorer) -> Fitted:
+        scores = np.zeros(self._targets.shape)
+        for fold in np.unique(self._folds[self.held]):
+            weights, biases = self._train(scorer, self._folds != fold)
+            scores[self._folds == fold] = scorer.features[self._folds == fold] @ weights + biases
+        return Fitted(scorer.view, *self._train(scorer, self._folds >= 0), scores[self.held])
+
+    def _train(self, scorer: Scorer, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        features = scorer.features[rows]
+        weights, biases = zip(*(scorer.fit(features, target) for target in self._targets[rows].T), strict=True)
         return np.stack(weights, axis=1), np.array(biases)
 
 
 def train_linear(data: TrainingSet, pretrained: Pretrained = Pretrained()) -> LinearModel:  # noqa: B008
-    from sklearn.linear_model import LogisticRegression
-
-    classes = np.searchsorted(data.labels, data.posts["label"].to_numpy(str))
-    # Of two labels, one tells the other.
-    targets = classes[:, None] == np.arange(len(data.labels) == 2, len(data.labels))
-    arrays, scorers = _list_scorers(data, pretrained)
-    folds = assign_folds(data.posts, FOLDS, data.seed)
-    used = min(FOLDS, int(np.ceil(FOLDS * _ENOUGH_HELD_OUT / len(folds))))
-    scores = np.zeros((len(folds), len(scorers), targets.shape[1]))
-    fitted = []
-    for number, scorer in enumerate(scorers):
-        data.progress("n-grams, scorer", number, len(scorers))
-        for fold in range(used):
-            weights, biases = scorer.train(folds != fold, targets)
-            scores[folds == fold, number] = scorer.features[folds == fold] @ weights + biases
-        fitted.append(scorer.train(folds >= 0, targets))
-
-    held = np.flatnonzero(folds < used)
-    balance = np.bincount(classes)[classes[held]] ** -_BALANCE
-    stack = LogisticRegression(C=0.3, max_iter=1000)
-    stack.fit(scores[held].reshape(len(held), -1), classes[held], balance / balance.mean())
-    # A label without a row in the regression, such as the first of two, has the logit 0.
-    mixes, bias = np.zeros((stack.coef_.shape[1], len(data.labels))), np.zeros(len(data.labels))
-    columns = stack.classes_[-len(stack.coef_) :]
-    mixes[:, columns], bias[columns] = stack.coef_.T, stack.intercept_
-    for scorer, (weights, biases), mix in zip(scorers, fitted, np.split(mixes, len(scorers)), strict=True):
+    task, vocabularies, of_ngrams = _fit_ngrams(data)
+    fitted = of_ngrams + [task.fit(Scorer(*view, _fit_ridge)) for view in pretrained.describe(data.posts["text"])]
+    mixes, bias = _join(task, fitted, len(data.labels))
+    arrays = dict(vocabularies)
+    for scorer, mix in zip(fitted, np.split(mixes, len(fitted)), strict=True):
         key = f"{scorer.view}.weights"
-        arrays[key] = arrays.get(key, 0) + (weights @ mix).astype(np.float32)
-        bias += biases @ mix
+        arrays[key] = arrays.get(key, 0) + (scorer.weights @ mix).astype(np.float32)
+        bias += scorer.biases @ mix
     ends = np.cumsum([len(arrays[f"{view}.hashes"]) for view in VIEWS])
     for view, weights in zip(VIEWS, np.split(arrays.pop("together.weights"), ends[:-1]), strict=True):
         arrays[f"{view}.weights"] += _TOGETHER[view] * weights
-    sizes = {it.view: it.features.shape[1] for it in scorers if it.view != "together"}
-    card = {"posts": {"labelled": len(folds)}, "features": sizes}
+    sizes = {it.view: len(it.weights) for it in fitted if it.view != "together"}
+    card = {"posts": {"labelled": len(data.posts)}, "features": sizes}
     return LinearModel(data.language, data.labels, arrays | {"bias": bias}, pretrained, card)
 
 
-def _list_scorers(data: TrainingSet, pretrained: Pretrained) -> tuple[dict[str, np.ndarray], list[Scorer]]:
+def _join(task: Task, fitted: list[Fitted], labels: int) -> tuple[np.ndarray, np.ndarray]:
+    """The regression's weight of each score on each label, and its biases."""
+    from sklearn.linear_model import LogisticRegression
+
+    balance = np.bincount(task.classes)[task.classes[task.held]] ** -_BALANCE
+    stack = LogisticRegression(C=0.3, max_iter=1000)
+    stack.fit(np.hstack([it.held_out for it in fitted]), task.classes[task.held], balance / balance.mean())
+    # A label without a row in the regression, such as the first of two, has the logit 0.
+    mixes, bias = np.zeros((stack.coef_.shape[1], labels)), np.zeros(labels)
+    columns = stack.classes_[-len(stack.coef_) :]
+    mixes[:, columns], bias[columns] = stack.coef_.T, stack.intercept_
+    return mixes, bias
+
+
+@lru_cache(maxsize=1)
+def _fit_ngrams(data: TrainingSet) -> tuple[Task, dict[str, np.ndarray], list[Fitted]]:
+    """The models that are compared on a fold share this. liblinear has one random state, so threads would not do."""
+    from joblib import Parallel, delayed
+
+    task, (vocabularies, scorers) = Task(data), _list_scorers(data)
+    processes = count_threads(len(scorers)) if len(data.posts) >= _WORTH_PROCESSES else 1
+    fitted: list[Fitted] = []
+    data.progress("n-grams, scorer", 0, len(scorers))
+    for done in Parallel(processes, return_as="generator", max_nbytes=None)(map(delayed(task.fit), scorers)):
+        fitted.append(done)
+        data.progress("n-grams, scorer", len(fitted), len(scorers))
+    return task, vocabularies, fitted
+
+
+def _list_scorers(data: TrainingSet) -> tuple[dict[str, np.ndarray], list[Scorer]]:
+    """Each view's hashes and their idf, and the scorers, the slowest first."""
     arrays: dict[str, np.ndarray] = {}
     scorers, parts = [], []
     svm, bayes_svm = partial(_fit_svm, seed=data.seed), partial(_fit_bayes_svm, seed=data.seed)
@@ -92,8 +128,7 @@ def _list_scorers(data: TrainingSet, pretrained: Pretrained) -> tuple[dict[str, 
         scorers += [Scorer(view, features, fit) for fit in ([svm] if view == "shapes" else [svm, bayes_svm])]
         parts.append(_TOGETHER[view] * features)
     together = sparse.hstack(parts, "csr")
-    scorers += [Scorer("together", together, fit) for fit in (partial(svm, cost=2), bayes_svm)]
-    return arrays, scorers + [Scorer(*view, _fit_ridge) for view in pretrained.describe(data.posts["text"])]
+    return arrays, [Scorer("together", together, fit) for fit in (partial(svm, cost=2), bayes_svm)] + scorers
 
 
 def _fit_svm(features: sparse.csr_array, target: np.ndarray, seed: int, cost: float = 0.5) -> tuple[np.ndarray, float]:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import ortho_group
 
 from stance_tasks.errors import StanceError
+from stance_tasks.models import stacking
 from stance_tasks.models.baselines import train_elm, train_naive_bayes
 from stance_tasks.models.classifier import predict_labels
 from stance_tasks.models.comparison import cross_validate, score_all, train_best
@@ -57,6 +58,13 @@ def test_a_stored_linear_model_gives_the_same_probabilities():
     assert np.array_equal(load_classifier("x", model.to_bytes()).classify(fresh["text"]), model.classify(fresh["text"]))
     assert list(predict_labels(model, fresh["text"])) == list(fresh["label"])
     assert model.classify(fresh["text"][:0]).shape == (0, 2)
+
+
+def test_training_in_other_processes_gives_the_same_linear_model(monkeypatch):
+    alone = train_linear(TrainingSet(posts(TONES), "en"))
+    monkeypatch.setattr(stacking, "_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(stacking, "count_threads", lambda _: 2)
+    assert train_linear(TrainingSet(posts(TONES), "en")).to_bytes() == alone.to_bytes()
 
 
 @pytest.mark.parametrize(("layer", "pooling"), [("rnn", "last"), ("gru", "last"), ("cnn", "max")])
