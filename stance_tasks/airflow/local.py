@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import socket
 import subprocess
@@ -85,8 +86,10 @@ class LocalAirflow:
                 command, env=environment, cwd=self.folder, stdout=output, stderr=output, check=False
             )
         if result.returncode:
-            last_line = log.read_text(errors="replace").strip().rpartition("\n")[2]
-            raise StanceError(f"Airflow failed: {last_line}\nIts log is {log}.")
+            # The first error is the cause. Airflow logs others as it shuts down.
+            lines = log.read_text(errors="replace").strip().split("\n")
+            cause = next((line for line in lines if re.match(r"[\w.]*(Error|Exception): ", line)), lines[-1])
+            raise StanceError(f"Airflow failed: {cause}\nIts log is {log}.")
 
     def migrate(self, environment: dict[str, str]) -> None:
         done = self.folder / f"migrated-{version('apache-airflow')}"
