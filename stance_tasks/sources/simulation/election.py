@@ -67,7 +67,8 @@ class _Public:
         activity = [min(random.paretovariate(1.5), 150) * (1.4 if it.side == 1 else 1) for it in self.accounts]
         self._activity = list(accumulate(activity))
         self._timelines: dict[int | None, list[Tweet]] = {side: [] for side in _SIDES}
-        self._last_id = 10**15
+        # Shorter than X's ids, so that nothing links these posts to real ones.
+        self._last_id = 10**12
 
     def _create_account(self, number: int) -> _Account:
         [side] = self._random.choices(list(_SIDES), list(_SIDES.values()))
