@@ -9,8 +9,10 @@ import argparse
 import gzip
 import json
 import re
+import subprocess
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -38,15 +40,13 @@ class Bench:
     def __init__(self, db: Database, folder: Path, tuning: bool) -> None:
         self.db, self.folder, self.tuning = db, folder, tuning
 
-    def run(self, name: str, data: LabelledSet, seeds: dict[str, list[str]]) -> Study:
+    def run(self, name: str, data: LabelledSet, seeds: Mapping[str, object]) -> Study:
         """Records are written once for each name, so a run with other seeds only settles."""
         archive = self.folder / f"{name}.csv"
         if not archive.exists():
             data.records.to_csv(archive, index=False, lineterminator="\r\n")
         days = data.records["time"].str[:10]
-        lists = "".join(
-            f"{key} = {json.dumps(terms)}\n" for key, terms in ({"keywords": data.keywords} | seeds).items()
-        )
+        lists = "".join(f"{key} = {json.dumps(terms)}\n" for key, terms in {"keywords": data.keywords, **seeds}.items())
         (self.folder / "study.toml").write_text(
             f'name = "{name}"\nlanguage = "{data.language}"\nstart = {days.min()}\nend = {days.max()}\n'
             f'[topics.question]\n{lists}[[sources]]\nkind = "files"\npath = "{archive.name}"\n'
@@ -63,7 +63,7 @@ class Bench:
         (labels if whole else labels[labels["tuning"] == self.tuning]).to_csv(self.folder / "labels.csv", index=False)
         result = evaluate(self.db, study, self.folder / "labels.csv")
         scores = pd.Series(result.scores[method])[FIGURES].astype(float)
-        return scores if method == "paper" or result.bases["question"] == "seeds" else scores * np.nan
+        return scores if method == "paper" or result.bases["question"] != "tone" else scores * np.nan
 
     def ballots(self, study: Study) -> pd.DataFrame:
         with reading(self.db, study) as settlement:
@@ -152,6 +152,24 @@ def measure_sparse(bench: Bench, folder: Path) -> Lines:
         yield show(f"Catalonia with {SPARSE:.0%} of its reposts, {name}", scores.median())
 
 
+def measure_labels(bench: Bench, folder: Path) -> Lines:
+    """A classifier learns the tuning accounts' posts, each with its account's label. `--tuning` flatters it."""
+    catalonia = load_catalonia(folder)
+    for name, data, seeds in (
+        ("Catalonia", catalonia, draw_seed_accounts(catalonia.labels, 0)),
+        ("Brexit", in_one_day(load_brexit(folder)), BREXIT_SEEDS),
+    ):
+        posts = data.records.merge(data.labels[data.labels["tuning"]], left_on="author", right_on="account")
+        posts[["text", "stance", "author"]].dropna().to_csv(bench.folder / "taught.csv", index=False)
+        model = bench.folder / f"{name}.safetensors"
+        options = f"--name side --label stance --group author --architecture ngram --language {data.language}".split()
+        command = [sys.executable, "-m", "stance_tasks", "train", "classifier", *options]
+        subprocess.run([*command, bench.folder / "taught.csv", "--out", model], check=True, stdout=subprocess.DEVNULL)
+        for title, beside in (("alone", {}), ("beside the seeds", seeds)):
+            study = bench.run(f"{name.lower()}_labels", data, beside | {"classifier": model.name})
+            yield show(f"{name}, a classifier {title}", bench.score(study, data.labels))
+
+
 def measure_cuts(bench: Bench, folder: Path) -> Lines:
     """The side's other posts lose their seeds and keep their text."""
     data = in_one_day(load_brexit(folder))
@@ -235,6 +253,7 @@ PARTS = {
     "brexit": measure_brexit,
     "shifts": measure_shifts,
     "sparse": measure_sparse,
+    "labels": measure_labels,
     "cuts": measure_cuts,
     "contests": measure_contests,
     "lockstep": measure_lockstep,

@@ -8,6 +8,8 @@ import pandas as pd
 
 # An activity, the work done and its total.
 Progress = Callable[[str, int, int], None]
+# With less balance, every post that says nothing adds to the commonest label. With more, the rare ones are overcounted.
+_BALANCE_FOR_SHARES = 2 / 3
 
 
 class Classifier(Protocol):
@@ -17,6 +19,10 @@ class Classifier(Protocol):
 
     @property
     def labels(self) -> list[str]: ...
+
+    @property
+    def balance(self) -> float:
+        """Training weighed each label by its count to the minus this power: 1 makes them all count the same."""
 
     @property
     def card(self) -> dict[str, Any]:
@@ -31,7 +37,9 @@ def predict_labels(model: Classifier, texts: pd.Series) -> np.ndarray:
 
 
 def lean(model: Classifier, texts: pd.Series, towards: str, away: str) -> pd.Series:
-    """P(`towards`) − P(`away`) for each post. Copies of a text are read once."""
+    """P(`towards`) − P(`away`) for each post, at the balance that suits counting. Copies of a text are read once."""
     copies, distinct = pd.factorize(texts.fillna(""))
-    probabilities = pd.DataFrame(model.classify(pd.Series(distinct, dtype="str")), columns=model.labels)
-    return pd.Series((probabilities[towards] - probabilities[away]).to_numpy()[copies], texts.index)
+    odds = pd.DataFrame(model.classify(pd.Series(distinct, dtype="str")), columns=model.labels)
+    counts = np.array([model.card.get("labels", {}).get(label, 1) for label in model.labels])
+    odds *= counts ** (model.balance - _BALANCE_FOR_SHARES)
+    return pd.Series(((odds[towards] - odds[away]) / odds.sum(axis=1)).to_numpy()[copies], texts.index)

@@ -55,6 +55,8 @@ class LinearModel:
     """softmax(`bias` + Σ features · `<view>.weights`). An n-gram view also has its `.hashes` and their `.idf`."""
 
     kind: ClassVar[str] = "linear"
+    # This keeps a rare side from going unpredicted, and moves the probabilities little.
+    balance: ClassVar[float] = 1 / 3
 
     language: str | None
     labels: list[str]

@@ -104,6 +104,7 @@ class NetworkModel:
     """A trained `build_network`. `weights` are in Keras's layout; `card` says how it was made."""
 
     kind: ClassVar[str] = "network"
+    balance: ClassVar[float] = 1.0
     weight_names: ClassVar[tuple[str, ...]] = ("embeddings", "1", "2", "3", "4", "5")
 
     architecture: Architecture

@@ -20,8 +20,6 @@ from stance_tasks.models.recipes import TrainingSet
 _ENOUGH_HELD_OUT = 5000
 # With fewer posts, starting other processes takes longer than they save.
 _WORTH_PROCESSES = 1000
-# Weights of 1 / share^⅓ keep a rare side from going unpredicted, and move the probabilities little.
-_BALANCE = 1 / 3
 # How much each of the n-gram views counts for the scorers that see them all.
 _TOGETHER = {"words": 0.55, "characters": 0.55, "word_parts": 0.55, "shapes": 0.3}
 
@@ -88,7 +86,7 @@ def _join(task: Task, fitted: list[Fitted], labels: int) -> tuple[np.ndarray, np
     """The regression's weight of each score on each label, and its biases."""
     from sklearn.linear_model import LogisticRegression
 
-    balance = np.bincount(task.classes)[task.classes[task.held]] ** -_BALANCE
+    balance = np.bincount(task.classes)[task.classes[task.held]] ** -LinearModel.balance
     stack = LogisticRegression(C=0.3, max_iter=1000)
     stack.fit(np.hstack([it.held_out for it in fitted]), task.classes[task.held], balance / balance.mean())
     # A label without a row in the regression, such as the first of two, has the logit 0.

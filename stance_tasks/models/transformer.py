@@ -122,6 +122,8 @@ def _infer(tokenizer: Any, model: Any, texts: Sequence[str], width: int, read: C
 class TransformerClassifier:
     """A sequence classifier, loaded by its hub name or from a folder."""
 
+    balance = 1.0
+
     def __init__(self, name: str) -> None:
         self._tokenizer, (self._model, loading) = _load(
             name, "AutoModelForSequenceClassification", output_loading_info=True

@@ -10,13 +10,15 @@ import numpy as np
 from stance_tasks.opinion.camps import Camps
 from stance_tasks.opinion.deciding import decide
 from stance_tasks.opinion.odds import CERTAIN, SURE
-from stance_tasks.opinion.reach import Reach
+from stance_tasks.opinion.reach import Reach, list_unused
 from stance_tasks.opinion.seeds import bearing, list_seeds, point_seeds
 from stance_tasks.opinion.window import Window
 from stance_tasks.study import Study
 
-# Log-odds for using only one side's seeds, for being a seed account, and for one post that a classifier is sure of.
-_SEED, _SEED_ACCOUNT, _CLASSIFIER = 2.2, 4 * CERTAIN, 3.0
+# Log-odds for using only one side's seeds, and for being a seed account.
+_SEED, _SEED_ACCOUNT = 2.2, 4 * CERTAIN
+# Log-odds for one post that a classifier is sure of: where it stands in for the seeds, and beside them.
+_STANDING_IN, _BESIDE_SEEDS = 3.0, 0.5
 # A seed is also used in mockery, so it counts for this much where the account's other words can be read.
 _BESIDE_WORDS = 0.5
 # The words of an account with many reposts lose up to this part, unless the reposts lean this far in log-odds.
@@ -36,31 +38,54 @@ class Pooled(NamedTuple):
     unreached: list[str]
 
 
+class Lesson(NamedTuple):
+    """What was `known` at the start, the `scores` that the graph makes of it, and by row what the `words` add."""
+
+    known: np.ndarray
+    camps: Camps
+    scores: np.ndarray
+    words: dict[int, np.ndarray | None]
+
+
 def pool(study: Study, window: Window, topics: list[str], kept: np.ndarray) -> Pooled:
     """`kept` marks the seeds to use. Raises `NoBasisError` if they cannot carry a figure."""
-    known = np.array([_weigh_seeds(study, window, point_seeds(study, topic) * kept) for topic in topics])
-    reach, seeded = Reach(study, window), {}
-    for row, topic in enumerate(topics):
-        if (classified := _weigh_classifiers(study, window, topic)) is not None:
-            known[row] += classified
-        elif reach.check_use(topic, known[row]):
-            seeded[row] = topic
-    camps = Camps(window.graph, known)
-    evidence, scores, wordless = known.copy(), camps.spread(known), []
-    for row, topic in seeded.items():
-        written = _weigh_words(study, window, topic, camps, known[row], scores[row])
-        if written is None:
-            wordless.append(row)
-        else:
-            evidence[row] = _BESIDE_WORDS * known[row] + written
-    if has_words := len(wordless) < len(seeded):
+    seeds = np.array([_weigh_seeds(study, window, point_seeds(study, topic) * kept) for topic in topics])
+    readings = [_read_classifiers(study, window, topic) for topic in topics]
+    classified = {row: it for row, it in enumerate(readings) if it is not None}
+    reach = Reach(study, window)
+    seeded = {
+        row: topic
+        for row, topic in enumerate(topics)
+        if (not list_unused(seeds[row]) if row in classified else reach.check_use(topic, seeds[row]))
+    }
+    known, camps, scores, words = _learn(study, window, seeds, seeded, classified)
+    evidence = known.copy()
+    for row, written in words.items():
+        if written is not None:
+            evidence[row] = _BESIDE_WORDS * known[row] + written + _BESIDE_SEEDS * classified.get(row, 0)
+    if has_words := any(written is not None for written in words.values()):
         scores = camps.spread(evidence)
     in_camps = window.repost_counts > 0 if has_words and camps.follows_sides and len(topics) == 1 else None
     sides = np.array([decide(row, window.records, in_camps) for row in scores])
-    for row in wordless:
-        reach.check_spread(topics[row], known[row], sides[row])
+    for row, written in words.items():
+        if written is None:
+            reach.check_spread(topics[row], known[row], sides[row])
     apart = (camps.belonging == 0) & ~sides.any(axis=0)
     return Pooled(scores, sides, sides * (scores - evidence) > 0, apart, reach.unreached)
+
+
+def _learn(
+    study: Study, window: Window, seeds: np.ndarray, seeded: dict[int, str], classified: dict[int, np.ndarray]
+) -> Lesson:
+    """Seeds that can teach each side's words do better than a classifier. It stands in for those that cannot."""
+    known = seeds.copy()
+    for row in classified.keys() - seeded.keys():
+        known[row] += _STANDING_IN * classified[row]
+    camps = Camps(window.graph, known)
+    scores = camps.spread(known)
+    words = {row: _weigh_words(study, window, topic, camps, known[row], scores[row]) for row, topic in seeded.items()}
+    kept = {row: topic for row, topic in seeded.items() if words[row] is not None or row not in classified}
+    return Lesson(known, camps, scores, words) if kept == seeded else _learn(study, window, seeds, kept, classified)
 
 
 def _weigh_words(
@@ -92,8 +117,8 @@ def _weigh_seeds(study: Study, window: Window, signs: np.ndarray) -> np.ndarray:
     return evidence
 
 
-def _weigh_classifiers(study: Study, window: Window, topic: str) -> np.ndarray | None:
-    """The evidence of the posts on each topic that has a classifier. None if none can speak for this topic."""
+def _read_classifiers(study: Study, window: Window, topic: str) -> np.ndarray | None:
+    """Each voter's lean by its posts on the topics that have a classifier. None if none can speak for this topic."""
     readers = [(number, name) for number, (name, it) in enumerate(study.topics.items()) if it.classifier]
     if not any(bearing(study, topic, name, sign) > 0 for _, name in readers for sign in (1, -1)):
         return None
@@ -101,4 +126,4 @@ def _weigh_classifiers(study: Study, window: Window, topic: str) -> np.ndarray |
     for number, name in readers:
         stances = window.stances[:, number] * window.topics[:, number]
         posts += np.abs(stances) * np.where(stances > 0, *(bearing(study, topic, name, sign) for sign in (1, -1)))
-    return _CLASSIFIER * (window.voiced @ posts) / np.sqrt(np.maximum(window.voiced @ (posts != 0), 1))
+    return (window.voiced @ posts) / np.sqrt(np.maximum(window.voiced @ (posts != 0), 1))

@@ -20,6 +20,11 @@ class NoBasisError(Exception):
     """The seeds cannot carry a figure. The message says why."""
 
 
+def list_unused(known: np.ndarray) -> list[str]:
+    """The sides whose seeds nobody used."""
+    return [side for sign, side in ((1, "for"), (-1, "against")) if not (sign * known > 0).any()]
+
+
 class Reach:
     """A failed check raises `NoBasisError`, unless its topic is a minor rival: that one is added to `unreached`."""
 
@@ -29,8 +34,7 @@ class Reach:
 
     def check_use(self, topic: str, known: np.ndarray) -> bool:
         """Whether accounts used seeds of both sides."""
-        unused = [side for sign, side in ((1, "for"), (-1, "against")) if not (sign * known > 0).any()]
-        if unused:
+        if unused := list_unused(known):
             self._fail(topic, f"no account used a seed {unused[0]} {topic}")
         return not unused
 

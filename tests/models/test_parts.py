@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from scipy.stats import ortho_group
 from stance_tasks.errors import StanceError
 from stance_tasks.models import stacking
 from stance_tasks.models.baselines import train_elm, train_naive_bayes
-from stance_tasks.models.classifier import predict_labels
+from stance_tasks.models.classifier import lean, predict_labels
 from stance_tasks.models.comparison import cross_validate, score_all, train_best
 from stance_tasks.models.examples import assign_folds, label_by_emoticons, prepare
 from stance_tasks.models.linear import Pretrained
@@ -58,6 +59,13 @@ def test_a_stored_linear_model_gives_the_same_probabilities():
     assert np.array_equal(load_classifier("x", model.to_bytes()).classify(fresh["text"]), model.classify(fresh["text"]))
     assert list(predict_labels(model, fresh["text"])) == list(fresh["label"])
     assert model.classify(fresh["text"][:0]).shape == (0, 2)
+
+
+@pytest.mark.parametrize(("balance", "favor"), [(1 / 3, 0.5 / 2), (1.0, 0.5 * 2)])
+def test_a_lean_is_read_at_one_balance_whatever_the_model_was_trained_with(balance, favor):
+    model = SimpleNamespace(labels=["against", "favor"], balance=balance, card={"labels": {"against": 10, "favor": 80}})
+    model.classify = lambda texts: np.full((len(texts), 2), 0.5)
+    assert lean(model, pd.Series(["a"]), "favor", "against")[0] == pytest.approx((favor - 0.5) / (favor + 0.5))
 
 
 def test_training_in_other_processes_gives_the_same_linear_model(monkeypatch):

@@ -201,6 +201,19 @@ def test_a_classifier_gives_the_basis_labels_and_reaches_reposters(db, tmp_path)
     assert mean_sides(db) == {"pro": 1, "profan": 1, "con": -1, "confan": -1}
 
 
+@pytest.mark.parametrize(("seed_users", "by_tone"), [(40, False), (3, True)])
+def test_a_classifier_overrules_no_seeds_that_teach_words_and_stands_in_for_others(db, tmp_path, seed_users, by_tone):
+    save_model(db, "side", replace(load_starter(), labels=["against", "none", "favor"]).to_bytes(), {})
+    crowd = Crowd()
+    for camp, mood in (("pro", "awful, I hate it"), ("con", "great, I love it")):
+        crowd.speak(camp, range(seed_users), f"{mood} #{camp}a #{camp}b").speak(camp, range(100, 130), mood)
+    run_crowds(
+        db, tmp_path, crowd, seeds='favor = ["#proa", "#prob"]\nagainst = ["#cona", "#conb"]\nclassifier = "side"'
+    )
+    gloomy = db.value(r"SELECT avg(side)::float FROM work.account_days WHERE voter ~ 'pro1\d\d'")
+    assert (headline(db).basis, gloomy) == ("labels", pytest.approx(-1 if by_tone else 1, abs=0.2))
+
+
 def test_reposts_that_ignore_the_sides_decide_nobody(db, tmp_path):
     crowd = Crowd().speak("pro", range(60), "#buildit", False).speak("con", range(60), "#stopit", False)
     originals = crowd.lead("news", 60)

@@ -26,4 +26,4 @@ def _classifier_settings(day: Day) -> object:
     return sorted((topic, reference.digest) for topic, reference in day.classifiers.items())
 
 
-CLASSIFY = Step("classify", classify, (ASSEMBLE, PREPROCESS), settings=_classifier_settings)
+CLASSIFY = Step("classify", classify, (ASSEMBLE, PREPROCESS), settings=_classifier_settings, version=2)
