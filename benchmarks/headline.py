@@ -84,9 +84,9 @@ def show(title: str, scores: pd.Series) -> str:
     return f"{title}: {figures or 'no seeds figure'}"
 
 
-def draw_seed_accounts(labels: pd.DataFrame, draw: int) -> dict[str, list[str]]:
-    """Three a side, at random, from the tuning part."""
-    chosen = labels[labels["tuning"]].groupby("stance")["account"].sample(3, random_state=draw)
+def draw_seed_accounts(labels: pd.DataFrame, draw: int, size: int = 3) -> dict[str, list[str]]:
+    """So many a side, at random, from the tuning part."""
+    chosen = labels[labels["tuning"]].groupby("stance")["account"].sample(size, random_state=draw)
     return {side: [f"@{it}" for it in chosen[labels["stance"] == side]] for side in ("favor", "against")}
 
 
@@ -116,6 +116,10 @@ def measure_catalonia(bench: Bench, folder: Path) -> Lines:
     yield show(f"Catalonia, median of {DRAWS} draws", scores.median())
     accuracy = scores["accuracy"]
     yield f"  draws without a seeds figure: {accuracy.isna().sum()}; worst accuracy {accuracy.min():.1%}"
+    many = [draw_seed_accounts(data.labels, it, 60) for it in range(RESAMPLED_DRAWS)]
+    for side in ("favor", "against"):
+        scores = [bench.score(bench.run("catalonia", data, it | {side: it[side][:5]}), data.labels) for it in many]
+        yield show(f"  with 5 seed accounts of {side} and 60 of the other side", pd.DataFrame(scores).median())
     study = bench.run("catalonia", data, draw_seed_accounts(data.labels, 0))
     yield from repeat_audits(bench.ballots(study), data.labels)
 

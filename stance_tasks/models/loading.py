@@ -14,7 +14,10 @@ def load_classifier(name: str, data: bytes) -> Classifier:
     description, _ = unpack(data)
     for kind in _KINDS:
         if kind.kind == description["kind"]:
-            return kind.from_bytes(data)
+            try:
+                return kind.from_bytes(data)
+            except KeyError as part:
+                raise StanceError(f'The model "{name}" lacks its {part}. Train it again.') from None
     raise StanceError(
         f'"{name}" holds word vectors, which label nothing. Pass it to `stance train sentiment --vectors`.'
     )

@@ -24,14 +24,27 @@ def rate_opinions(bayes: Bayes, wrote: sparse.csr_array, subjective: np.ndarray)
     return bayes.score(teachers[0] * 1.0 - teachers[1])
 
 
-def rate_partisanship(bayes: Bayes, opinions: np.ndarray | None, declared: np.ndarray) -> np.ndarray:
-    """From 0 for a voter who sounds like none of those that declared a side, as news feeds do, to 1."""
-    declared, others = (kind & (bayes.weight > 0) for kind in (declared, ~declared))
+def rate_partisanship(bayes: Bayes, opinions: np.ndarray | None, sides: np.ndarray, written: np.ndarray) -> np.ndarray:
+    """From 0 for a voter who sounds like none of those that declared a side, as news feeds do, to 1.
+
+    `sides` is the sign of what each voter declared, and `written` the evidence of its words.
+    """
+    favor, against, others = (kind & (bayes.weight > 0) for kind in (sides > 0, sides < 0, sides == 0))
+    declared = favor | against
     if min(declared.sum(), others.sum()) < 2 * MIN_TEACHERS:
-        return np.ones(len(declared))
-    likeness, quantile = (_liken(bayes, declared, others), _UNFAMILIAR) if opinions is None else (opinions, _RETICENT)
-    ranks = np.searchsorted(np.sort(likeness[declared]), likeness + 1e-3) / declared.sum()
-    return np.minimum(ranks / quantile, 1)
+        return np.ones(len(sides))
+    if opinions is not None:
+        return _rank(opinions, declared, _RETICENT)
+    if min(favor.sum(), against.sum()) < MIN_TEACHERS:
+        return np.ones(len(sides))
+    # Each is held against its own side, or the side with the rarer seeds would sound like outsiders.
+    likeness = _liken(bayes, declared, others)
+    return np.where(written > 0, _rank(likeness, favor, _UNFAMILIAR), _rank(likeness, against, _UNFAMILIAR))
+
+
+def _rank(scores: np.ndarray, among: np.ndarray, quantile: float) -> np.ndarray:
+    """1 from that quantile of the scores `among` some voters, and falling to 0 below it."""
+    return np.minimum(np.searchsorted(np.sort(scores[among]), scores + 1e-3) / among.sum() / quantile, 1)
 
 
 def _liken(bayes: Bayes, declared: np.ndarray, others: np.ndarray) -> np.ndarray:

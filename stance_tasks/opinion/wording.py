@@ -45,7 +45,7 @@ class Wording:
         needed = np.interp(min(map(len, sides)) / sum(map(len, sides)), (0, _LOPSIDED), (_LOPSIDED_RECALL, MIN_RECALL))
         if min((first[sides[0]] > 0).mean(), (first[sides[1]] < 0).mean()) < needed:
             return None
-        partisan = rate_partisanship(self._bayes, self._opinions, declared)
+        partisan = rate_partisanship(self._bayes, self._opinions, np.sign(known) * declared, first)
         partisan *= rate_belonging(self._bayes, belonging, np.abs(known) >= SURE)
         # One round of self-training learns the words of accounts that use no seed. More rounds drift.
         second = self._calibrate(self._score(known + partisan * first), *sides)

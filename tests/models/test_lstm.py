@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from stance_tasks.errors import StanceError
+from stance_tasks.models.archive import pack
+from stance_tasks.models.loading import load_classifier
 from stance_tasks.models.lstm import WEIGHTS, LstmModel
 from stance_tasks.models.network import FIRST_WORD, Architecture, build_network
 from stance_tasks.models.sentiment import STARTER_FILE, find_subjective, score_sentiment
@@ -49,6 +51,11 @@ def test_the_starter_model_reads_plain_cases():
 def test_the_starter_model_is_small_and_knows_no_handles():
     assert STARTER_FILE.stat().st_size <= 15e6
     assert [word for word in load_starter().vocabulary if "@" in word] == ["@"]
+
+
+def test_a_model_with_a_part_missing_is_refused():
+    with pytest.raises(StanceError, match="\"rail\" lacks its 'architecture'"):
+        load_classifier("rail", pack({"kind": "lstm"}, {}))
 
 
 def test_other_bytes_are_not_a_model():

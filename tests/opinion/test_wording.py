@@ -43,3 +43,9 @@ def test_accounts_that_only_report_have_little_side_even_where_such_accounts_use
     ]
     *_, opinionated, reporting = read(*seeded, (60, "pro", 0, *opinion), (10, "pro", 0, *report))
     assert abs(reporting) < 0.35 * opinionated
+
+
+def test_the_side_whose_seeds_are_rarer_does_not_pass_for_outsiders():
+    groups = (300, "pro", 3), (25, "con", -3), (200, "news", 0), (100, "pro", 0), (300, "con", 0)
+    *_, pro, con = read(*((*group, "", 0, np.nan) for group in groups))
+    assert con < -0.6 * pro < 0
