@@ -174,6 +174,21 @@ def measure_labels(bench: Bench, folder: Path) -> Lines:
             yield show(f"{name}, a classifier {title}", bench.score(study, data.labels))
 
 
+def measure_seeds(bench: Bench, folder: Path) -> Lines:
+    """Other seeds that a user might choose, and two that belong to no side or to the other."""
+    data, (favor, against) = in_one_day(load_brexit(folder)), BREXIT_SEEDS.values()
+    for seeds in (
+        {"favor": ["#voteleave"], "against": ["#strongerin"]},
+        {"favor": ["#leave", "#voteleave"], "against": ["#remain", "#voteremain"]},
+        {"favor": ["#voteout", "#leaveeu"], "against": ["#votein", "#voteremain"]},
+        {"favor": ["#takecontrol", "#no2eu"], "against": ["#labourin", "#bremain"]},
+        {"favor": [*favor, "#brexit"], "against": against},
+        {"favor": [*favor, "#bremain"], "against": against},
+    ):
+        title = " against ".join(map(" ".join, seeds.values()))
+        yield show(f"Brexit, {title}", bench.score(bench.run("brexit", data, seeds), data.labels))
+
+
 def measure_cuts(bench: Bench, folder: Path) -> Lines:
     """The side's other posts lose their seeds and keep their text."""
     data = in_one_day(load_brexit(folder))
@@ -258,6 +273,7 @@ PARTS = {
     "shifts": measure_shifts,
     "sparse": measure_sparse,
     "labels": measure_labels,
+    "seeds": measure_seeds,
     "cuts": measure_cuts,
     "contests": measure_contests,
     "lockstep": measure_lockstep,

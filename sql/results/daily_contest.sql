@@ -16,4 +16,4 @@ COMMENT ON COLUMN results.daily_contest.unit IS 'What is counted: account, or po
 COMMENT ON COLUMN results.daily_contest.margin IS 'Half the width of the 95% interval of share, from sampling noise alone. It does not cover bias.';
 COMMENT ON COLUMN results.daily_contest.seed_low IS 'The lowest share that leaving one seed out gives. NULL: the figure rests on no seeds, or none can be spared.';
 COMMENT ON COLUMN results.daily_contest.seed_high IS 'The highest share that leaving one seed out gives.';
-COMMENT ON COLUMN results.daily_contest.note IS 'Why the basis is tone although the study has seeds, or which seeds were set aside.';
+COMMENT ON COLUMN results.daily_contest.note IS 'Why the basis is tone although the study has seeds, which seeds were set aside, or whom the seeds miss.';

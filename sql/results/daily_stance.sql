@@ -18,4 +18,4 @@ COMMENT ON COLUMN results.daily_stance.unit IS 'What is counted: account, or pos
 COMMENT ON COLUMN results.daily_stance.margin IS 'Half the width of the 95% interval of favor, from sampling noise alone. It does not cover bias.';
 COMMENT ON COLUMN results.daily_stance.seed_low IS 'The lowest favor that leaving one seed out gives. NULL: the figure rests on no seeds, or none can be spared.';
 COMMENT ON COLUMN results.daily_stance.seed_high IS 'The highest favor that leaving one seed out gives.';
-COMMENT ON COLUMN results.daily_stance.note IS 'Why the basis is tone although the study has seeds, or which seeds were set aside.';
+COMMENT ON COLUMN results.daily_stance.note IS 'Why the basis is tone although the study has seeds, which seeds were set aside, or whom the seeds miss.';

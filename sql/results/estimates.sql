@@ -34,4 +34,4 @@ COMMENT ON COLUMN results.estimates.seed_low IS 'The lowest favor that leaving o
 COMMENT ON COLUMN results.estimates.seed_high IS 'The highest favor that leaving one seed out gives.';
 COMMENT ON COLUMN results.estimates.share_seed_low IS 'The lowest share that leaving one seed out gives. NULL: the figure rests on no seeds, or none can be spared.';
 COMMENT ON COLUMN results.estimates.share_seed_high IS 'The highest share that leaving one seed out gives.';
-COMMENT ON COLUMN results.estimates.note IS 'Why the basis is tone although the study has seeds, or which seeds were set aside.';
+COMMENT ON COLUMN results.estimates.note IS 'Why the basis is tone although the study has seeds, which seeds were set aside, or whom the seeds miss.';

@@ -28,4 +28,4 @@ COMMENT ON COLUMN results.period_contest.low IS 'Lower 95% bound of share among 
 COMMENT ON COLUMN results.period_contest.high IS 'Upper 95% bound of share among the accounts collected. NULL unless the range was audited.';
 COMMENT ON COLUMN results.period_contest.seed_low IS 'The lowest share that leaving one seed out gives. NULL: the figure rests on no seeds, or none can be spared.';
 COMMENT ON COLUMN results.period_contest.seed_high IS 'The highest share that leaving one seed out gives.';
-COMMENT ON COLUMN results.period_contest.note IS 'Why the basis is tone although the study has seeds, or which seeds were set aside.';
+COMMENT ON COLUMN results.period_contest.note IS 'Why the basis is tone although the study has seeds, which seeds were set aside, or whom the seeds miss.';

@@ -29,4 +29,4 @@ COMMENT ON COLUMN results.period_stance.low IS 'Lower 95% bound of favor among t
 COMMENT ON COLUMN results.period_stance.high IS 'Upper 95% bound of favor among the accounts collected. NULL unless the range was audited.';
 COMMENT ON COLUMN results.period_stance.seed_low IS 'The lowest favor that leaving one seed out gives. NULL: the figure rests on no seeds, or none can be spared.';
 COMMENT ON COLUMN results.period_stance.seed_high IS 'The highest favor that leaving one seed out gives.';
-COMMENT ON COLUMN results.period_stance.note IS 'Why the basis is tone although the study has seeds, or which seeds were set aside.';
+COMMENT ON COLUMN results.period_stance.note IS 'Why the basis is tone although the study has seeds, which seeds were set aside, or whom the seeds miss.';

@@ -11,5 +11,5 @@ COMMENT ON COLUMN results.seeds.topic IS 'The topic that lists the seed.';
 COMMENT ON COLUMN results.seeds.side IS 'The list that holds it: favor or against.';
 COMMENT ON COLUMN results.seeds.seed IS 'The seed, as the study file writes it.';
 COMMENT ON COLUMN results.seeds.accounts IS 'Its support: accounts that posted or reposted it on these days, without a seed of the other side. For a seed account, itself and its reposters.';
-COMMENT ON COLUMN results.seeds.agreement IS 'Of its users who have a side without it, the fraction on its side. Under 0.4, the other side has taken it over, and it is set aside. NULL: too few of them.';
+COMMENT ON COLUMN results.seeds.agreement IS 'Of its users who have a side without it, the fraction on its side. Under a third, the other side has most likely taken it over, and note says if it was set aside. NULL: too few of them.';
 COMMENT ON COLUMN results.seeds.without IS 'The topic''s share (favor, outside a contest) with this seed left out. NULL: the other seeds give no figure.';

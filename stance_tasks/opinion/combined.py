@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from stance_tasks.keys import look_up
+from stance_tasks.opinion.hijacking import find_hijacked
 from stance_tasks.opinion.pooling import pool
 from stance_tasks.opinion.reach import NoBasisError
 from stance_tasks.opinion.rules import Volumes, choose, sent
-from stance_tasks.opinion.seeds import drop_mixed, list_seeds, measure_agreement
+from stance_tasks.opinion.seeds import drop_mixed, list_seeds
 from stance_tasks.opinion.shares import UNDECIDED
 from stance_tasks.opinion.votes import pack
 from stance_tasks.opinion.window import Window
@@ -20,8 +21,6 @@ from stance_tasks.study import Study
 
 # A voter who leans to several rivals backs one only with this lead, in log-odds.
 _LEAD = 1.0
-# A seed is set aside when fewer of its users than this are on its side without it.
-HIJACKED = 0.4
 _MANY_APART = 0.1
 
 
@@ -89,17 +88,11 @@ def _answer(study: Study, window: Window, topics: list[str]) -> Answer:
     notes = []
     while True:
         without = {number: _try_without(study, window, topics, kept, number) for number in _in_use(window, kept)}
-        agreement = {
-            number: measure_agreement(seeds[number], it.sides[users[:, number], topics.index(seeds[number].topic)])
-            for number, it in without.items()
-            if it and not seeds[number].is_account and seeds[number].topic not in it.unreached
-        }
-        hijacked = {number: part for number, part in agreement.items() if part < HIJACKED}
-        if not hijacked:
+        sides = {number: _read_sides(it, topics, seeds[number].topic) for number, it in without.items()}
+        if (worst := find_hijacked(seeds, users, window.records > 0, sides)) is None:
             break
-        worst = min(hijacked, key=hijacked.__getitem__)
         kept[worst] = False
-        notes.append(f"{seeds[worst].text} was set aside: most of its users are on the other side")
+        notes.append(f"{seeds[worst].text} was set aside: too many of its users are on the other side")
     try:
         verdict = _weigh(study, window, topics, kept)
     except NoBasisError as reason:
@@ -109,6 +102,11 @@ def _answer(study: Study, window: Window, topics: list[str]) -> Answer:
     if verdict.apart >= _MANY_APART:
         notes.append(f"{verdict.apart:.0%} of the accounts are in communities that use no seed: see `stance seeds`")
     return Answer(basis, verdict, without, "; ".join(notes) or None)
+
+
+def _read_sides(verdict: Verdict | None, topics: list[str], topic: str) -> np.ndarray | None:
+    """None if the verdict says nothing of the topic."""
+    return verdict.sides[:, topics.index(topic)] if verdict and topic not in verdict.unreached else None
 
 
 def _in_use(window: Window, kept: np.ndarray) -> list[int]:

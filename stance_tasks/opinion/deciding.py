@@ -6,7 +6,7 @@ from stance_tasks.opinion.odds import SURE
 
 # Evidence decides when it is above this part of what is usual on its side, and above a floor. The floor grows with
 # the root of an account's records: one that says much and barely leans has no side.
-_PART_OF_USUAL, _FLOOR, _HIGHEST_FLOOR = 0.15, 0.1, 0.5
+_PART_OF_USUAL, _FLOOR, _HIGHEST_FLOOR = 0.15, 0.09, 0.5
 # The smaller camp's handicap is this part of the log-ratio of the camps' sizes. The whole would push shares outwards.
 _HANDICAP, _LARGEST_HANDICAP, _RECOUNTS = 0.55, 0.8, 4
 # No handicap gives a side on less evidence than this, and no count is taken from fewer accounts a side than this.

@@ -11,6 +11,8 @@ from stance_tasks.opinion.partisanship import rate_belonging, rate_opinions, rat
 
 # A side with under this part of the teachers may just have rare seeds, so more recall is asked for.
 _LOPSIDED, _LOPSIDED_RECALL = 0.25, 0.75
+# Accounts that teach no more than this only paste, and one template must not set the border between the sides.
+_PASTED = 0.25
 # Past this many posts, writing more says no more: the lean of the words counts, and not their bulk.
 _ENOUGH_POSTS = 5
 # Added to each side's teachers of each day, so that a day with hardly any does not weigh without bound.
@@ -37,7 +39,8 @@ class Wording:
         `declared` marks the voters who showed a side themselves, not through the graph. `belonging` is `Camps`'s.
         """
         known = self._embolden(known, declared)
-        sides = [thin_out(np.flatnonzero((sign * known >= SURE) & (self._bayes.weight > 0))) for sign in (1, -1)]
+        own_words = self._bayes.weight > _PASTED
+        sides = [thin_out(np.flatnonzero((sign * known >= SURE) & own_words)) for sign in (1, -1)]
         # A side that the graph gave is less sure, and counts half.
         if min((len(side) + declared[side].sum()) / 2 for side in sides) < MIN_TEACHERS:
             return None

@@ -2,6 +2,7 @@ from random import Random
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy import sparse
 
 from stance_tasks.opinion.terms import Terms
@@ -10,13 +11,15 @@ from stance_tasks.text.tokenizer import tokenize
 from tests.opinion.crowds import WORDS
 
 STORM = "storm flood closed tonight warning rain wind"
+TEMPLATE = " ".join(WORDS["pro"])
 
 
 def read(*groups):
     """A group is (accounts, camp, known evidence, further words, age, subjective). Gives each group's evidence."""
     random = Random(0)
     columns = ["accounts", "camp", "known", "words", "age", "subjective"]
-    posts = pd.DataFrame(groups, columns=columns).loc[lambda it: it.index.repeat(it["accounts"])].assign(copy=0)
+    posts = pd.DataFrame(groups, columns=columns).loc[lambda it: it.index.repeat(it["accounts"])]
+    posts = posts.assign(copy=(posts["words"] == TEMPLATE) * 1)
     tokens = tokenize([" ".join([*random.sample(WORDS[it.camp], 2), it.words]) for it in posts.itertuples()])
     terms = Terms(tokens).count(np.zeros(len(tokens.codes), bool))
     wording = Wording(sparse.eye_array(len(posts), dtype=np.float32, format="csr"), terms, posts)
@@ -49,3 +52,15 @@ def test_the_side_whose_seeds_are_rarer_does_not_pass_for_outsiders():
     groups = (300, "pro", 3), (25, "con", -3), (200, "news", 0), (100, "pro", 0), (300, "con", 0)
     *_, pro, con = read(*((*group, "", 0, np.nan) for group in groups))
     assert con < -0.6 * pro < 0
+
+
+def test_a_template_that_most_users_of_a_seed_paste_does_not_move_the_border():
+    groups = (
+        (200, "news", 3, TEMPLATE),
+        (60, "pro", 3, ""),
+        (200, "con", -3, ""),
+        (19, "pro", 0, ""),
+        (19, "con", 0, ""),
+    )
+    *_, pro, con = read(*((*group, 0, np.nan) for group in groups))
+    assert pro == pytest.approx(-con, rel=0.3)
