@@ -10,7 +10,7 @@ from stance_tasks.opinion.odds import MIN_RECALL, SURE, lean
 from stance_tasks.opinion.partisanship import rate_belonging, rate_opinions, rate_partisanship
 
 # A side with under this part of the teachers may just have rare seeds, so more recall is asked for.
-_LOPSIDED, _LOPSIDED_RECALL = 0.25, 0.75
+_LOPSIDED, _LOPSIDED_RECALL = 0.25, 0.8
 # Accounts that teach no more than this only paste, and one template must not set the border between the sides.
 _PASTED = 0.25
 # Past this many posts, writing more says no more: the lean of the words counts, and not their bulk.
