@@ -22,7 +22,7 @@ class Classifier(Protocol):
 
     @property
     def balance(self) -> float:
-        """Training weighed each label by its count to the minus this power: 1 makes them all count the same."""
+        """Training weighed each post by 1 / (its label's count)^balance. At 1, all labels weigh the same."""
 
     @property
     def card(self) -> dict[str, Any]:

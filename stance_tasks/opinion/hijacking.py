@@ -8,7 +8,7 @@ import numpy as np
 from stance_tasks.opinion.seeds import Seed, measure_agreement
 
 # A seed is set aside when fewer of its users than this are on its side without it.
-HIJACKED = 1 / 3
+_HIJACKED = 1 / 3
 # With one other seed on its side, that one may be the wrong one, and put few accounts of any kind on the side. So the
 # users must also be on it under this much as often as the accounts that use no seed.
 _RARER = 0.6
@@ -32,9 +32,9 @@ def find_hijacked(
         if uses[active].mean() >= _UBIQUITOUS:
             bar = _UBIQUITOUS_AGREEMENT
         elif on_side[seed.topic, seed.sign] > 2:
-            bar = HIJACKED
+            bar = _HIJACKED
         else:
-            bar = np.fmin(HIJACKED, _RARER * measure_agreement(seed, sides[active & ~users.any(axis=1)]))
+            bar = np.fmin(_HIJACKED, _RARER * measure_agreement(seed, sides[active & ~users.any(axis=1)]))
         if (agreement := measure_agreement(seed, sides[uses])) < bar:
             shortfalls[number] = agreement / bar
     return min(shortfalls, key=shortfalls.__getitem__, default=None)
