@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from stance_tasks.opinion.seeds import list_seeds
 from stance_tasks.study import Study
 from stance_tasks.text.matching import match_topics
 from stance_tasks.text.tokenizer import tokenize
@@ -22,21 +23,17 @@ def rate_backing(study: Study, members: pd.Series, tones: pd.DataFrame, marks: p
     """
     marks = marks[marks["account"].isin(members.index)]
     names = pd.Series(marks["hashtag"].unique(), dtype="str")
-    named = match_topics(tokenize(names), study.topics)
-    signs = {}
-    for name, topic in study.topics.items():
+    handles = names[names.str.startswith("@") & study.is_contest]
+    named = match_topics(tokenize(handles), study.topics).set_axis(handles.index).reindex(names.index, fill_value=False)
+    terms, seeds, signs = names.str.lower(), list_seeds(study), {}
+    for topic in study.topics:
         favor, against = (
-            names.str.lower().isin([_drop_platform(seed).lower() for seed in seeds])
-            for seeds in (topic.favor, topic.against)
+            terms.isin([it.term for it in seeds if (it.topic, it.sign) == (topic, sign)]) for sign in (1, -1)
         )
-        favor |= named[name] & names.str.startswith("@") & study.is_contest
-        signs[name] = marks["hashtag"].map((1.0 * (favor & ~against) - against).set_axis(names))
+        favor |= named[topic]
+        signs[topic] = marks["hashtag"].map((1.0 * (favor & ~against) - against).set_axis(names))
     leanings = pd.DataFrame(signs).groupby(marks["account"]).sum().clip(-1, 1)
     return _stand_out(tones, members) + _stand_out(leanings, members)
-
-
-def _drop_platform(seed: str) -> str:
-    return seed[max(seed.find("@"), 0) :]
 
 
 def _stand_out(values: pd.DataFrame, members: pd.Series) -> pd.DataFrame:

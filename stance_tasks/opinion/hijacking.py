@@ -24,7 +24,7 @@ def find_hijacked(
     `users` is voters × seeds. `without` has, for each seed in use, the sides that the others give on its topic.
     """
     on_side = Counter((seeds[number].topic, seeds[number].sign) for number in without)
-    shortfalls = {}
+    unseeded, shortfalls = active & ~users.any(axis=1), {}
     for number, sides in without.items():
         seed, uses = seeds[number], users[:, number]
         if sides is None or seed.is_account:
@@ -34,7 +34,7 @@ def find_hijacked(
         elif on_side[seed.topic, seed.sign] > 2:
             bar = _HIJACKED
         else:
-            bar = np.fmin(_HIJACKED, _RARER * measure_agreement(seed, sides[active & ~users.any(axis=1)]))
+            bar = np.fmin(_HIJACKED, _RARER * measure_agreement(seed, sides[unseeded]))
         if (agreement := measure_agreement(seed, sides[uses])) < bar:
             shortfalls[number] = agreement / bar
     return min(shortfalls, key=shortfalls.__getitem__, default=None)

@@ -29,6 +29,12 @@ class Seed:
     def is_account(self) -> bool:
         return bool(_ACCOUNT.fullmatch(self.text))
 
+    @property
+    def term(self) -> str:
+        """The text in lower case, and for an account without its platform."""
+        account = _ACCOUNT.fullmatch(self.text)
+        return (f"@{account[2]}" if account else self.text).lower()
+
     def find_accounts(self, accounts: pd.DataFrame) -> pd.Series:
         """The rows of a day's `accounts` that this seed names, by handle or by id."""
         match = _ACCOUNT.fullmatch(self.text.lower())
